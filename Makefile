@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: book test lint lab pdf bench clean
+
+book: $(INSTALLED)
+	@$(BIN)/riddler build
+
+test: $(INSTALLED)
+	@$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+lab: $(INSTALLED)
+	@$(BIN)/jupyter lab chapters
+
+pdf: $(INSTALLED)
+	@$(BIN)/riddler pdf
+
+bench: $(INSTALLED)
+	@$(BIN)/python -m benchmarks
+
+clean:
+	rm -rf _build
+
+$(INSTALLED): requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Name one: make PYTHON=python3.13")'
+	@echo "Installing requirements.txt into .venv"
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --requirement requirements.txt --editable .
+	@touch $@

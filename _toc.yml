@@ -1,0 +1,7 @@
+# The pages, in reading order. `riddler new "Title"` adds one under "More puzzles".
+format: jb-book
+root: chapters/index
+parts:
+  - caption: Appendices
+    chapters:
+      - file: chapters/teaching

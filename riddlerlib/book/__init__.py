@@ -1,0 +1,1 @@
+"""Everything that turns notebooks into the site, the class material and the PDF."""

@@ -1,0 +1,73 @@
+"""The `riddler` command. Each subcommand imports what it needs, so that help is quick."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from riddlerlib.book.errors import BookError
+
+_FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
+_book = click.argument("book", metavar="[DIR]", type=_FOLDER, default=".")
+_jobs = click.option(
+    "--jobs",
+    "-j",
+    type=click.IntRange(min=1),
+    help="How many notebooks to run at once.  [default: one to a core]",
+)
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (BookError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="riddlerlib")
+def main() -> None:
+    """Write, build and print a book of probability puzzles."""
+
+
+@main.command()
+@click.argument("book", metavar="DIR", type=_FOLDER)
+def init(book: Path) -> None:
+    """Write the book's sources into DIR."""
+    from riddlerlib.book.scaffold import init_book
+
+    init_book(book)
+    click.echo(f"Wrote the book's sources to {book}\nIn that folder, run: riddler build")
+
+
+@main.command()
+@click.argument("title")
+@_book
+def new(title: str, book: Path) -> None:
+    """Start a chapter, and add it to _toc.yml."""
+    from riddlerlib.book.scaffold import new_chapter
+
+    click.echo(f"Wrote {new_chapter(book, title)} and added it to _toc.yml")
+
+
+@main.command()
+@_book
+@_jobs
+def build(book: Path, jobs: int | None) -> None:
+    """Run the chapters that need it, and write the site."""
+    from riddlerlib.book.build import build_site
+
+    click.echo(f"Open {(build_site(book, jobs) / 'index.html').as_uri()}")
+
+
+@main.command()
+@_book
+@_jobs
+@click.option("--paper", type=click.Choice(["A4", "Letter"], case_sensitive=False), default="A4")
+def pdf(book: Path, jobs: int | None, paper: str) -> None:
+    """Build, then print the book and a handout for each puzzle."""
+    from riddlerlib.book.pdf import print_book
+
+    folder = print_book(book, paper, jobs)
+    click.echo(f"The handouts are in {folder / 'handouts'}\nOpen {folder / 'book.pdf'}")

@@ -1,0 +1,107 @@
+"""Markdown, code and cell outputs as HTML, for everything that Sphinx does not render."""
+
+import re
+from base64 import b64encode
+from itertools import pairwise
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markdown_it import MarkdownIt
+from markupsafe import Markup, escape
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from nbformat import NotebookNode
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+from riddlerlib.book.cells import alt_text, displays
+
+_PAGE_LINK = re.compile(r"\[([^\[\]]*)\]\(([\w./-]+)\.(?:ipynb|md)(#[^)\s]*)?\)")
+
+
+def _tex(source: str, options: dict) -> str:
+    return (r"\[%s\]" if options["display_mode"] else r"\(%s\)") % escape(source)
+
+
+def _parser(html: bool) -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": html, "typographer": True})
+    parser.enable(["table", "smartquotes"])
+    return parser.use(dollarmath_plugin, double_inline=True, renderer=_tex)
+
+
+_CELLS = _parser(html=True)
+_PHRASES = _parser(html=False)
+
+
+def phrase_html(markdown: str) -> Markup:
+    """Render a title or a teaser."""
+    return Markup(_PHRASES.renderInline(markdown))
+
+
+def as_text(text: str) -> str:
+    """Escape `text` so that Markdown shows it as typed."""
+    return re.sub(r"[\\`*_\[\]<>&$#{}~|]", r"\\\g<0>", text)
+
+
+def headings(markdown: str) -> list[str]:
+    """Return the text of each heading."""
+    tokens = _CELLS.parse(markdown)
+    return [text.content for tag, text in pairwise(tokens) if tag.type == "heading_open"]
+
+
+def split_heading(markdown: str) -> tuple[str, str]:
+    """Return the heading that opens `markdown`, or "" if none does, and the rest."""
+    first, _, rest = markdown.strip().partition("\n")
+    found = headings(first)
+    return (found[0], rest) if found else ("", markdown)
+
+
+def relink(markdown: str, folder_url: str | None) -> str:
+    """Point links to other pages at the built pages in `folder_url`, or unlink them if None."""
+    link = r"\1" if folder_url is None else rf"[\1]({folder_url}\2.html\3)"
+    return _PAGE_LINK.sub(link, markdown)
+
+
+def prose_html(markdown: str) -> Markup:
+    """Render Markdown for a file that lies beside the chapter's page."""
+    return Markup(_CELLS.render(relink(markdown, "")))
+
+
+def code_html(source: str) -> Markup:
+    """Highlight Python with one element to a line, so that a long listing can be divided."""
+    lines = highlight(source, PythonLexer(), HtmlFormatter(nowrap=True)).splitlines()
+    listing = "".join(f'<span class="line">{line or " "}</span>' for line in lines)
+    return Markup(f'<pre class="code">{listing}</pre>')
+
+
+def cell_html(cell: NotebookNode) -> Markup:
+    """Render a Markdown cell, or the outputs of a code cell."""
+    if cell.cell_type == "markdown":
+        return prose_html(cell.source)
+    return Markup("\n").join(_output_html(data, alt_text(cell)) for data in displays(cell))
+
+
+def _output_html(data: NotebookNode, alt: str) -> Markup:
+    image = Markup('<img class="figure" alt="{}" src="data:{};base64,{}">')
+    if "text/html" in data:
+        return Markup(data["text/html"])
+    if "image/svg+xml" in data:
+        encoded = b64encode(data["image/svg+xml"].encode()).decode()
+        return image.format(alt, "image/svg+xml", encoded)
+    for mime_type in ("image/png", "image/jpeg"):
+        if mime_type in data:
+            return image.format(alt, mime_type, data[mime_type].strip())
+    for mime_type in ("text/markdown", "text/latex"):
+        if mime_type in data:
+            return prose_html(data[mime_type])
+    return Markup("<pre>{}</pre>").format(data.get("text/plain", ""))
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("riddlerlib.book"), autoescape=True, undefined=StrictUndefined
+)
+_TEMPLATES.filters.update(phrase=phrase_html, cell=cell_html)
+
+
+def render(template: str, **context: object) -> str:
+    """Fill in one of the files in `templates/`."""
+    return _TEMPLATES.get_template(template).render(context)

@@ -1,0 +1,33 @@
+"""A chapter as MyST-NB should see it: links under the title, and solutions folded."""
+
+from copy import deepcopy
+from itertools import groupby
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell, new_notebook
+
+from riddlerlib.book.cells import ANSWER, CHECK, as_read, displays, tags
+from riddlerlib.book.contents import Chapter
+from riddlerlib.book.markup import render
+
+
+def page_notebook(chapter: Chapter) -> NotebookNode:
+    """Return the executed notebook, arranged for its page."""
+    notebook = deepcopy(chapter.notebook)
+    title, *body = map(as_read, notebook.cells)
+    cells = [title, new_markdown_cell(render("links.html", chapter=chapter))]
+    for is_solution, group in groupby(body, lambda cell: "solution" in tags(cell)):
+        if is_solution:
+            fold = new_markdown_cell('<details class="rl-solution"><summary>Solution</summary>')
+            cells += [fold, *group, new_markdown_cell("</details>")]
+        else:
+            cells += group
+    for cell in cells:
+        for data in displays(cell):
+            data.pop(CHECK, None)
+            data.pop(ANSWER, None)
+    notebook.metadata.pop("riddler", None)
+    # A warning's line number is 10,000 times the cell's number in the source, plus the line.
+    numbers = {cell.id: number for number, cell in enumerate(notebook.cells, 1)}
+    notebook.metadata.source_map = [10_000 * numbers.get(cell.id, 0) for cell in cells]
+    return new_notebook(cells=cells, metadata=notebook.metadata)
