@@ -99,9 +99,10 @@ class Masses:
         atoms, rest = {}, np.ones(len(self.values), dtype=bool)
         for value in candidates[(counts > 1) & (counts > counts.sum() * HEAVY_ATOM / 2)]:
             equal = self.values == value
-            if np.count_nonzero(equal) > 1 and self.chance(equal) >= HEAVY_ATOM:
-                atoms[float(value)] = self.chance(equal)
-                rest &= ~equal
+            chance = self.chance(equal)
+            if chance >= HEAVY_ATOM and np.count_nonzero(equal) > 1:
+                atoms[float(value)] = chance
+                rest ^= equal
         return atoms, self.where(rest) if atoms else self
 
 

@@ -12,7 +12,6 @@ from riddlerlib import display
 
 MAX_FRAMES = 100
 DPI = 110
-COLOURS = 48
 
 # The handler finds its own frames, so sliders need no ids and cannot clash on a page.
 _ON_INPUT = (
@@ -58,7 +57,7 @@ def explore(
         rl.explore(draw, range(4, 21), label="Sides", alt="Bars that rise to the right.")
 
     Fix the axis limits in ``draw``, so that the data moves and the axes stay still. Each frame adds
-    10 to 20 KB to the page. JupyterLab runs the slider only in a notebook that you have run or
+    5 to 20 KB to the page. JupyterLab runs the slider only in a notebook that you have run or
     trusted; otherwise, and on paper, it shows one frame.
 
     :param draw: Called as ``draw(value, ax)`` once for each value, with fresh Axes in the book's
@@ -120,19 +119,19 @@ def _position(start: Any, values: list[Any]) -> int:
 
 
 def _draw_frame(draw: Callable, value: Any, figsize: tuple[float, float], panels: int) -> str:
-    """Return one picture as base64 WebP. A small palette makes it a fifth the size of a PNG."""
+    """Return one picture as base64 WebP. Keeping to 256 colours saves bytes and does not show."""
     import matplotlib.pyplot as plt
     from PIL import Image
 
-    from riddlerlib.style import SETTINGS
+    from riddlerlib.style import styled
 
-    with plt.rc_context(SETTINGS), plt.ioff():
+    with styled(), plt.ioff():
         figure, axes = plt.subplots(ncols=panels, figsize=figsize, dpi=DPI)
         try:
             draw(value, axes)
             figure.savefig(raw := io.BytesIO(), format="tiff", dpi=DPI)
         finally:
             plt.close(figure)
-    picture = Image.open(raw).convert("RGB").quantize(COLOURS, Image.Quantize.MAXCOVERAGE)
+    picture = Image.open(raw).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
     picture.save(small := io.BytesIO(), "webp", lossless=True)
     return base64.b64encode(small.getvalue()).decode()

@@ -4,6 +4,7 @@ Blue means simulated and orange means exact. An exact overlay is also dashed or 
 meaning survives a black-and-white printer.
 """
 
+from contextlib import AbstractContextManager
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -63,10 +64,18 @@ def use_style() -> None:
     plt.rcParams.update(SETTINGS)
 
 
+def styled() -> AbstractContextManager:
+    """Return a context within which the book's style holds."""
+    # Loading Jupyter's backend turns on the display of figures. Load it first, or leaving the
+    # context would turn that off again.
+    plt.draw_if_interactive()
+    return plt.rc_context(SETTINGS)
+
+
 def axes_or_new(ax: Axes | None) -> Axes:
     """Return ``ax``, or if it is ``None`` the Axes of a new figure in the book's style."""
     if ax is None:
-        with plt.rc_context(SETTINGS):
+        with styled():
             _, ax = plt.subplots()
             # Ticks are made on first use, and must be made while the style is in force.
             ax.get_xticklabels(), ax.get_yticklabels()

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from numba import njit
 
+import riddlerlib as rl
 from riddlerlib.kernels import coins, dice, digits, streaks, words
 from riddlerlib.ratio import Ratio
 
@@ -147,10 +147,18 @@ def test_digits_match_numpy(number, base):
     assert digits.digits(number, base) == [int(digit, 36) for digit in np.base_repr(number, base)]
 
 
-def test_small_helpers_compile():
-    assert njit(dice.group_sizes)(np.array([4, 2, 4, 2, 4])) == [3, 2]
-    assert njit(digits.digits)(52, 6, 4) == [0, 1, 2, 4]
-    assert njit(coins.rotate)(0b0011, 4) == 0b1001
+def test_small_helpers_compile_inside_rules(capsys):
+    def three_of_a_kind(rng):
+        roll = digits.digits(rng.roll(6**5) - 1, 6, 5)
+        return dice.group_sizes(roll) == [3, 1, 1]
+
+    def clear_ring(rng):
+        return not coins.has_neighbouring_heads(rng.roll(256) - 1, 8)
+
+    for rules, truth in (three_of_a_kind, Fraction(25, 162)), (clear_ring, Fraction(47, 256)):
+        assert rl.exact(rules).mean() == truth
+        assert rl.check(rl.estimate(rules, trials=100_000, seed=1), truth, show=False)
+    assert capsys.readouterr().err == ""  # rules that stay in plain Python say so
 
 
 def test_scrabble_sequence():

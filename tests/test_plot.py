@@ -2,11 +2,14 @@
 
 import io
 import math
+import os
 import subprocess
 import sys
 from fractions import Fraction
 
 import matplotlib.pyplot as plt
+import nbclient
+import nbformat
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
@@ -88,6 +91,16 @@ def test_a_new_figure_has_the_style_and_leaves_the_settings_alone(draw, rng):
     assert not ax.spines["top"].get_visible()
     assert {label.get_fontsize() for label in ax.get_xticklabels()} == {11}
     assert ax.get_xlabel() and ax.get_ylabel()
+
+
+@pytest.mark.filterwarnings("default")
+def test_figures_keep_appearing_in_a_notebook_without_use_style():
+    cells = ["from riddlerlib import plot; plot.cdf([1, 2]);", "plot.pmf([1, 2]);"]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    environment = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
+    nbclient.NotebookClient(notebook).execute(env=environment)
+    for cell in notebook.cells:
+        assert any("image/png" in output.get("data", {}) for output in cell.outputs)
 
 
 def test_use_style_reaches_plain_matplotlib():
