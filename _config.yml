@@ -46,6 +46,7 @@ sphinx:
       options: { enableMenu: false } # the menu's features load from other sites
     html_copy_source: false
     html_scaled_image_link: false
+    html_show_search_summary: false # a summary can give an answer away
     html_use_index: false
     html_domain_indices: false
     html_theme_options:

@@ -5,3 +5,4 @@ parts:
   - caption: Appendices
     chapters:
       - file: chapters/teaching
+      - file: chapters/reference

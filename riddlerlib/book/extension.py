@@ -61,11 +61,11 @@ def _supply_outputs(app: Sphinx, docname: str, source: list[str]) -> None:
 
 
 def _write_material(app: Sphinx, error: Exception | None) -> None:
-    if error is None and app.builder.format == "html":
-        site = Path(app.outdir)
-        copy_assets(site)
+    if error is None:
         for chapter in _chapters[app].values():
-            write_material(chapter, site, app.config.html_title, app.config.html_baseurl)
+            write_material(
+                chapter, Path(app.outdir), app.config.html_title, app.config.html_baseurl
+            )
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
@@ -80,6 +80,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.add_directive("puzzle-gallery", Listing)
     app.add_directive("puzzle-table", Listing)
     app.connect("builder-inited", _run_notebooks)
+    app.connect("builder-inited", lambda app: copy_assets(Path(app.outdir)))
     app.connect("env-get-outdated", _every_page)
     app.connect("source-read", _supply_outputs)
     app.connect("build-finished", _write_material)

@@ -1,5 +1,6 @@
 """The files that lie beside a chapter's page: notebooks, slides, handout and gallery picture."""
 
+import json
 from base64 import b64decode
 from copy import deepcopy
 from io import BytesIO
@@ -30,12 +31,17 @@ def write_material(chapter: Chapter, site: Path, book_title: str, site_url: str)
         files["-slides.html"] = render("slides.html", slides=slides(chapter), **context)
         files["-handout.html"] = render(
             "handout.html",
-            puzzle=_tagged(chapter, "puzzle", "guess"),
+            puzzle=_tagged(chapter, "puzzle"),
+            guess=_tagged(chapter, "guess"),
             exercises=_tagged(chapter, "exercise"),
             **context,
         )
     for suffix, text in files.items():
-        write_atomically(Path(f"{stem}{suffix}"), text)
+        path = Path(f"{stem}{suffix}")
+        write_atomically(path, text)
+        if path.suffix == ".ipynb":  # static/site.js says why a notebook needs a twin
+            twin = f"saveNotebook(...{json.dumps([path.name, text])});"
+            write_atomically(path.with_suffix(".ipynb.js"), twin)
     if cell := gallery_cell(chapter):
         picture = Image.open(BytesIO(b64decode(shown(cell, "image/png")[0])))
         picture.thumbnail((640, 480))
@@ -47,8 +53,8 @@ def gallery_cell(chapter: Chapter) -> NotebookNode | None:
     return next(iter(_tagged(chapter, "gallery")), None)
 
 
-def _tagged(chapter: Chapter, *wanted: str) -> list[NotebookNode]:
-    return [as_read(cell) for cell in chapter.notebook.cells if tags(cell) & set(wanted)]
+def _tagged(chapter: Chapter, tag: str) -> list[NotebookNode]:
+    return [as_read(cell) for cell in chapter.notebook.cells if tag in tags(cell)]
 
 
 def _download(notebook: NotebookNode, folder_url: str | None) -> str:

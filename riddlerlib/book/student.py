@@ -10,6 +10,7 @@ from riddlerlib.book.cells import ANSWER, alt_text, as_read, displays, shown, ta
 from riddlerlib.book.contents import KERNEL, Chapter
 from riddlerlib.book.markup import cell_html
 
+_DECLARATIONS = (ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign)
 _SIGNPOSTS = {
     "rules": "## Write the rules\n\nReplace each `...` with what the docstring describes.",
     "answer": (
@@ -79,14 +80,14 @@ def blank_rules(source: str) -> str:
     kept = []
     blanked: set[str] = set()
     for node in ast.parse(source).body:
-        names = {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
+        uses = [name for name in ast.walk(node) if isinstance(name, ast.Name)]
         if isinstance(node, ast.FunctionDef):
             blanked.add(node.name)
             docstring = node.body[:1] if ast.get_docstring(node) else []
             node.body = [*docstring, ast.Expr(ast.Constant(...))]
             kept.append(f"\n\n{ast.unparse(node)}\n\n")
-        elif isinstance(node, ast.Import | ast.ImportFrom | ast.Assign) and not names & blanked:
+        elif isinstance(node, _DECLARATIONS) and blanked.isdisjoint(name.id for name in uses):
             kept += lines[node.lineno - 1 : node.end_lineno]
-        elif isinstance(node, ast.Assign):
-            blanked |= {ast.unparse(target) for target in node.targets}
+        else:
+            blanked |= {name.id for name in uses if isinstance(name.ctx, ast.Store)}
     return "\n".join(kept).replace("\n" * 5, "\n" * 3).strip()

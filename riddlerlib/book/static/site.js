@@ -7,7 +7,7 @@ addEventListener("load", async () => {
       if (box.scrollWidth > box.clientWidth && box.clientWidth) box.tabIndex = 0;
     }
   };
-  new ResizeObserver(markScrollers).observe(document.querySelector("article"));
+  new ResizeObserver(markScrollers).observe(document.body);
 });
 
 addEventListener("beforeprint", () => {
@@ -15,3 +15,17 @@ addEventListener("beforeprint", () => {
   for (const fold of folds) fold.open = true;
   addEventListener("afterprint", () => folds.forEach((fold) => (fold.open = false)), { once: true });
 });
+
+// From file://, a browser ignores `download` and cannot fetch, but it can load a script.
+// So each notebook has a twin that hands its text to saveNotebook.
+addEventListener("click", (event) => {
+  const link = event.target.closest("a[download][href$='.ipynb']");
+  if (link?.protocol !== "file:") return;
+  event.preventDefault();
+  document.head.append(Object.assign(document.createElement("script"), { src: `${link.href}.js` }));
+});
+
+function saveNotebook(name, text) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/x-ipynb+json" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+}
