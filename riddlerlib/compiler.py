@@ -1,0 +1,635 @@
+"""Everything that touches Numba.
+
+Compiled rules never explain a problem. At anything that Python might do differently (an
+overflow, a bad index, a missing return) they give up, and that block of games is played again
+in plain Python, which gives the right answer or a proper error.
+"""
+
+import builtins
+import dis
+import math
+import operator
+import re
+import threading
+import warnings
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from functools import cache, wraps
+from pathlib import Path
+from types import CellType, FunctionType, ModuleType
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    models,
+    overload,
+    overload_method,
+    register_model,
+    type_callable,
+)
+
+from riddlerlib import draws, stand_ins
+from riddlerlib.game import Game
+from riddlerlib.rewriting import OPERATORS, guard_arithmetic, nested_code
+from riddlerlib.snapshot import contents, fingerprint, is_copy, quote
+
+BLOCK = 256  # games that share a stream of random words
+INLINE: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+BIT, WORD, WIDE, FLOAT = ir.IntType(1), ir.IntType(64), ir.IntType(128), ir.DoubleType()
+
+
+class NotCompilable(Exception):
+    """The rules must run in plain Python. The message says why."""
+
+
+class GaveUp(Exception):
+    """Raised by compiled code, to have the block played in Python."""
+
+
+class TooLong(GaveUp):
+    """Raised by compiled code past the limit on loop turns."""
+
+
+def inline(function: Callable[..., Any]) -> Any:
+    """Compile a piece of a tuned kernel, with no guards."""
+    return numba.njit(function, **INLINE)
+
+
+def _raise_if(context: Any, builder: Any, condition: Any, error: type = GaveUp) -> None:
+    with builder.if_then(condition, likely=False):
+        context.call_conv.return_user_exc(builder, error, ())
+
+
+def _local(builder: Any, name: str, kind: Any) -> Any:
+    """A variable of the function being compiled, zero on entry. LLVM keeps it in a register."""
+    variables = vars(builder.function).setdefault("riddler_variables", {})
+    if name not in variables:
+        with builder.goto_entry_block():
+            variables[name] = builder.alloca(kind)
+            builder.store(kind(None), variables[name])
+    return variables[name]
+
+
+# The generator: SFC64, with its state in registers once everything is inlined.
+
+STATE = ir.ArrayType(WORD, 4)
+GENERATOR = ir.LiteralStructType([STATE, STATE, BIT, FLOAT])
+NOW, AT_REJECTION, REJECTED, RATIO = range(4)
+
+
+class RngType(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="rng")
+
+
+@register_model(RngType)
+class RngModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, rng_type: RngType) -> None:
+        super().__init__(manager, rng_type, GENERATOR.as_pointer())
+
+
+RNG = RngType()
+
+
+def _field(builder: Any, rng: Any, *path: int) -> Any:
+    return builder.gep(rng, [ir.IntType(32)(index) for index in (0, *path)])
+
+
+def _next_word(builder: Any, rng: Any) -> Any:
+    fields = [_field(builder, rng, NOW, index) for index in range(4)]
+    a, b, c, counter = map(builder.load, fields)
+    word = builder.add(builder.add(a, b), counter)
+    rotated = builder.or_(builder.shl(c, WORD(24)), builder.lshr(c, WORD(40)))
+    state = (
+        builder.xor(b, builder.lshr(b, WORD(11))),
+        builder.add(c, builder.shl(c, WORD(3))),
+        builder.add(rotated, word),
+        builder.add(counter, WORD(1)),
+    )
+    for value, field in zip(state, fields, strict=True):
+        builder.store(value, field)
+    return word
+
+
+def _primitive(signature: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Turn ``emit(context, builder, *arguments)`` into a function for compiled code to call."""
+
+    def define(emit: Callable[..., Any]) -> Any:
+        def codegen(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+            result = emit(context, builder, *arguments)
+            return context.get_dummy_value() if result is None else result
+
+        typers = [
+            lambda _: (signature, codegen),
+            lambda _, a: (signature, codegen),
+            lambda _, a, b: (signature, codegen),
+            lambda _, a, b, c: (signature, codegen),
+            lambda _, a, b, c, d: (signature, codegen),
+        ]
+        return intrinsic(typers[len(signature.args)])
+
+    return define
+
+
+@_primitive(RNG(types.int64, types.int64, types.int64))
+def _seeded(context: Any, builder: Any, *seed: Any) -> Any:
+    rng = _local(builder, "rng", GENERATOR)
+    for index, value in enumerate([*seed, WORD(1)]):
+        builder.store(value, _field(builder, rng, NOW, index))
+    return rng
+
+
+@_primitive(types.int64(RNG, types.int64))
+def _bits(context: Any, builder: Any, rng: Any, count: Any) -> Any:
+    return builder.lshr(_next_word(builder, rng), builder.sub(WORD(64), count))
+
+
+@_primitive(types.UniTuple(types.int64, 2)(RNG, types.int64))
+def _scaled(context: Any, builder: Any, rng: Any, n: Any) -> Any:
+    word = builder.and_(_next_word(builder, rng), WORD(-2))
+    product = builder.mul(builder.zext(word, WIDE), builder.zext(n, WIDE))
+    whole = builder.trunc(builder.lshr(product, WIDE(64)), WORD)
+    builder.assume(builder.icmp_unsigned("<", whole, n))  # spares guards further on
+    remainder = builder.lshr(builder.trunc(product, WORD), WORD(1))
+    return context.make_tuple(builder, types.UniTuple(types.int64, 2), [whole, remainder])
+
+
+@_primitive(types.none(RNG))
+def _reject(context: Any, builder: Any, rng: Any) -> None:
+    # Python stops here. Numba leaks memory when it raises, so the game plays on instead,
+    # and `_finish` winds the generator back to this point.
+    with builder.if_then(builder.not_(builder.load(_field(builder, rng, REJECTED)))):
+        builder.store(builder.load(_field(builder, rng, NOW)), _field(builder, rng, AT_REJECTION))
+    builder.store(BIT(1), _field(builder, rng, REJECTED))
+
+
+@_primitive(types.none(RNG, types.float64))
+def _reweigh(context: Any, builder: Any, rng: Any, factor: Any) -> None:
+    ratio = _field(builder, rng, RATIO)
+    builder.store(builder.fmul(builder.load(ratio), factor), ratio)
+
+
+@_primitive(types.none(RNG))
+def _begin(context: Any, builder: Any, rng: Any) -> None:
+    builder.store(BIT(0), _field(builder, rng, REJECTED))
+    builder.store(FLOAT(1), _field(builder, rng, RATIO))
+
+
+@_primitive(types.float64(RNG))
+def _finish(context: Any, builder: Any, rng: Any) -> Any:
+    """The game's weight, or -1 if it was rejected."""
+    rejected = builder.load(_field(builder, rng, REJECTED))
+    with builder.if_then(rejected):
+        builder.store(builder.load(_field(builder, rng, AT_REJECTION)), _field(builder, rng, NOW))
+    return builder.select(rejected, FLOAT(-1), builder.load(_field(builder, rng, RATIO)))
+
+
+@_primitive(types.none(types.boolean))
+def _assume(context: Any, builder: Any, holds: Any) -> None:
+    _raise_if(context, builder, builder.not_(holds))
+
+
+# The draws themselves are compiled from the one definition that plain Python runs.
+
+
+def _implement(register: Callable[..., Any], function: Callable[..., Any], *target: Any) -> None:
+    register(*target, jit_options={"forceinline": True})(wraps(function)(lambda *_, **__: function))
+
+
+for _name in draws.DRAWS:
+    _implement(overload_method, getattr(draws.Draws, _name), RngType, _name)
+for _function in (draws.checked_sides, draws.check_chance):
+    _implement(overload, _function, _function)
+_implement(overload_method, lambda rng, count: _bits(rng, count), RngType, "_bits")
+_implement(overload_method, lambda rng, n: _scaled(rng, n), RngType, "_scaled")
+_implement(overload_method, lambda rng: _reject(rng), RngType, "_reject")
+_implement(overload_method, lambda rng, factor: _reweigh(rng, factor), RngType, "_reweigh")
+
+
+@type_callable(draws.require)
+def _type_require(context: Any) -> Any:
+    return lambda holds, message, first, second=None: types.none
+
+
+@lower_builtin(draws.require, types.boolean, types.VarArg(types.Any))
+def _require(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    _raise_if(context, builder, builder.not_(arguments[0]))
+    return context.get_dummy_value()
+
+
+@overload(draws.check_flat, strict=False)
+def _check_flat(items: Any) -> Any:
+    return (lambda items: None) if getattr(items, "ndim", 1) == 1 else None
+
+
+@overload_method(types.UniTuple, "copy")
+def _copy_list(items: Any) -> Any:
+    return lambda items: list(items)  # an outside list arrives as a tuple
+
+
+# Guards. Trouble sets a flag, without a branch, so that LLVM can still turn an `if` into a
+# select. The flag is read on each turn of a loop, and on return.
+
+_limit = np.zeros(1, np.int64)  # the most loop turns allowed; negative stops every thread
+_running = threading.RLock()
+
+
+@contextmanager
+def limited(max_steps: int) -> Iterator[None]:
+    """Set the limit on loop turns for one run. Runs use every core, so they take turns."""
+    with _running:
+        outer, _limit[0] = _limit[0], max_steps
+        try:
+            yield
+        finally:
+            _limit[0] = outer
+
+
+def halt() -> None:
+    """Make all compiled rules raise ``TooLong`` at once."""
+    _limit[0] = -1
+
+
+def _flag(builder: Any, trouble: Any) -> None:
+    flag = _local(builder, "trouble", BIT)
+    builder.store(builder.or_(builder.load(flag), trouble), flag)
+
+
+def _poll(context: Any, builder: Any, turns: Any) -> None:
+    address = builder.inttoptr(WORD(_limit.ctypes.data), WORD.as_pointer())
+    limit = builder.load_atomic(address, "monotonic", 8)
+    _raise_if(context, builder, builder.icmp_signed(">", turns, limit), TooLong)
+
+
+@_primitive(types.none())
+def _settle(context: Any, builder: Any) -> None:
+    _raise_if(context, builder, builder.load(_local(builder, "trouble", BIT)))
+
+
+@_primitive(types.none())
+def _tick(context: Any, builder: Any) -> None:
+    flag, turns = _local(builder, "trouble", BIT), _local(builder, "turns", WORD)
+    _raise_if(context, builder, builder.load(flag))
+    builder.store(BIT(0), flag)
+    builder.store(builder.add(builder.load(turns), WORD(1)), turns)
+    _poll(context, builder, builder.load(turns))
+
+
+@_primitive(types.none())
+def stop_if_halted(context: Any, builder: Any) -> None:
+    _poll(context, builder, WORD(0))
+
+
+def _is_whole(kind: Any) -> bool:
+    return isinstance(kind, types.Integer | types.Boolean)
+
+
+def _flag_unless_fits(builder: Any, value: Any, kind: Any) -> None:
+    if isinstance(kind, types.Integer) and kind.bitwidth < 64:
+        _flag(builder, builder.icmp_signed("<", value, WORD(kind.minval)))
+        _flag(builder, builder.icmp_signed(">", value, WORD(kind.maxval)))
+
+
+def _flag_unless_below(builder: Any, value: Any, size: float) -> None:
+    magnitude = builder.call(builder.module.declare_intrinsic("llvm.fabs", [value.type]), [value])
+    _flag(builder, builder.fcmp_unordered(">=", magnitude, value.type(size)))  # NaN too
+
+
+def _whole_operation(builder: Any, name: str, a: Any, b: Any) -> Any:
+    if name in ("add", "sub", "mul"):
+        result = getattr(builder, f"s{name}_with_overflow")(a, b)
+        _flag(builder, builder.extract_value(result, 1))
+        return builder.extract_value(result, 0)
+    _flag(builder, builder.icmp_unsigned(">", b, WORD(63)))
+    places = builder.and_(b, WORD(63))
+    if name == "rshift":
+        return builder.ashr(a, places)
+    result = builder.shl(a, places)
+    _flag(builder, builder.icmp_signed("!=", builder.ashr(result, places), a))
+    return result
+
+
+def _guard_signature(typing: Any, function: Any, operands: tuple[Any, ...]) -> Any:
+    """Type and emit ``function(*operands)``, flagging any result that is not Python's."""
+    kinds = [types.unliteral(k.type if isinstance(k, types.Optional) else k) for k in operands]
+    name = re.sub("^i(?=add|sub|mul|floordiv|pow|.shift)", "", function.__name__)
+    whole = all(map(_is_whole, kinds))
+    for kind in kinds:
+        # Numba widens these where NumPy would wrap round.
+        narrow = isinstance(kind, types.Array) and getattr(kind.dtype, "bitwidth", 64) < 64
+        if narrow or getattr(kind, "dtype", kind) == types.uint64:
+            return None
+    direct = whole and name in ("add", "sub", "mul", "lshift", "rshift")
+    if whole and name == "pow":
+        function = _compiled_copy(stand_ins.power)
+    if direct:
+        inner = types.int64(types.int64, types.int64)
+    else:
+        callee = typing.resolve_value_type(function)
+        inner = typing.resolve_function_type(callee, tuple(kinds), {})
+    if inner is None:
+        return None
+
+    def codegen(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        triples = zip(arguments, operands, inner.args, strict=True)
+        values = [context.cast(builder, *triple) for triple in triples]
+        if direct:
+            result = _whole_operation(builder, name, *values)
+        elif whole and name == "pow":
+            compiled = function.overloads[inner.args]
+            context.add_linking_libs([compiled.library])
+            result = context.call_internal(builder, compiled.fndesc, inner, values)
+        else:
+            result = context.get_function(callee, inner)(builder, values)
+        if whole and result.type == WORD:
+            for kind in kinds:
+                _flag_unless_fits(builder, result, kind)
+        if name in ("neg", "abs", "floordiv", "divmod") and values[0].type == WORD:
+            _flag(builder, builder.icmp_signed("==", values[0], WORD(-(2**63))))
+        if isinstance(inner.args[0], types.Float) and isinstance(inner.return_type, types.Integer):
+            _flag_unless_below(builder, values[0], 2.0**63)
+        if result.type == FLOAT and (name == "pow" or hasattr(math, name)):
+            _flag_unless_below(builder, result, math.inf)
+        return result
+
+    return inner.return_type(*operands), codegen
+
+
+@cache
+def _guarded(function: Any) -> Any:
+    def typer(typing: Any, a: Any, b: Any = None) -> Any:
+        if b is not None:
+            return _guard_signature(typing, function, (a, b))
+        found = _guard_signature(typing, function, (a,))
+        if found is None:
+            return None
+        signature, codegen = found
+
+        def without_b(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+            return codegen(context, builder, signature, arguments[:1])
+
+        return signature.return_type(a, types.Omitted(None)), without_b
+
+    return intrinsic(typer)
+
+
+@intrinsic
+def _fits(typing: Any, item: Any, container: Any) -> Any:
+    """Numba quietly converts an item to its container's type, so that 0.5 in a list becomes 0."""
+    held = getattr(container, "value_type", getattr(container, "dtype", None))
+    lossy = _is_whole(held) and isinstance(item, types.Float)
+    lossy |= isinstance(held, types.Boolean) and isinstance(item, types.Integer)
+    if lossy and not isinstance(container, types.Array):
+        return None
+
+    def codegen(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        if isinstance(item, types.Integer):
+            _flag_unless_fits(builder, context.cast(builder, arguments[0], item, types.int64), held)
+        elif isinstance(item, types.Float) and isinstance(held, types.Integer):
+            _flag_unless_below(builder, arguments[0], float(held.maxval))
+        return context.get_dummy_value()
+
+    return types.none(item, container), codegen
+
+
+# Translating a snapshot into values that Numba accepts.
+
+GUARDED = {int, abs, round, divmod, pow} | {
+    function
+    for name, function in vars(math).items()
+    if callable(function) and not name.startswith(("_", "is"))
+}
+GUARDS = {f"_rl_{name}": _guarded(getattr(operator, name)) for name in [*OPERATORS.values(), "neg"]}
+GUARDS |= {"_rl_tick": _tick, "_rl_settle": _settle, "_rl_assume": _assume, "_rl_fits": _fits}
+GUARDS |= {"_rl_dtype_int": np.int64, "_rl_dtype_float": np.float64, "_rl_dtype_bool": np.bool_}
+GUARDS["_rl_same"] = inline(lambda result: result)
+
+_functions: dict[Hashable, Any] = {}
+
+
+@cache
+def _compiled_copy(function: Callable[..., Any]) -> Any:
+    from riddlerlib.snapshot import Snapshot
+
+    return _translate(Snapshot(lambda: None).freeze(function))
+
+
+def _translate(value: Any, callers: tuple[Any, ...] = ()) -> Any:
+    if is_copy(value):
+        if value in callers:  # endless recursion would crash compiled code
+            line = quote(value.__code__.co_filename, value.__code__.co_firstlineno)
+            raise NotCompilable(f"the function at {line} calls itself")
+        key = fingerprint(value)
+        if key not in _functions:
+            _functions[key] = _translate_function(value, (*callers, value))
+        return _functions[key]
+    if isinstance(value, ModuleType) and value is not np:
+        module = ModuleType(value.__name__)
+        vars(module).update({k: _translate(v, callers) for k, v in contents(value).items()})
+        return module
+    if isinstance(value, Fraction):
+        return float(value)
+    if isinstance(value, list) or type(value) is tuple:
+        items = [_translate(item, callers) for item in value]
+        if isinstance(value, list) and {type(item) for item in items} == {int, float}:
+            items = [float(item) for item in items]
+        if items and all(map(is_copy, value)):  # Numba would call them by pointer, unguarded
+            raise NotCompilable("it uses a list or tuple of functions")
+        return tuple(items)
+    if isinstance(value, Hashable) and value in stand_ins.REPLACING:
+        return _compiled_copy(stand_ins.REPLACING[value])
+    if isinstance(value, Hashable) and value in GUARDED:
+        return _guarded(operator.pow if value is pow else value)
+    return value
+
+
+def _translate_function(function: FunctionType, callers: tuple[Any, ...]) -> Any:
+    code = function.__code__
+    reached = {}
+    for inner in nested_code(code):
+        for step in dis.get_instructions(inner):
+            if step.opname == "PUSH_EXC_INFO":  # it would swallow our guards
+                raise NotCompilable(f"`{function.__name__}` uses `try` or `with`")
+            if step.opname == "LOAD_GLOBAL" and hasattr(builtins, step.argval):
+                reached[step.argval] = getattr(builtins, step.argval)
+    reached |= contents(function)
+    scope = {name: _translate(value, callers) for name, value in reached.items()}
+    cells = tuple(CellType(scope.get(name)) for name in code.co_freevars)
+    scope |= GUARDS | {"__name__": function.__module__ or "rules", "__builtins__": builtins}
+    defaults = tuple(_translate(value, callers) for value in function.__defaults__ or ())
+    guarded = FunctionType(guard_arithmetic(code), scope, function.__name__, defaults, cells)
+    guarded.__kwdefaults__ = function.__kwdefaults__
+    return numba.njit(guarded, boundscheck=True, **INLINE)
+
+
+# Playing blocks of games into a table: a row of 8-byte words for each part of the outcome.
+
+
+def _shape(kind: Any) -> Any:
+    """An outcome type as Python's ``bool``, ``int`` or ``float``, or nested tuples of them."""
+    if isinstance(kind, types.Optional):
+        return _shape(kind.type)
+    if isinstance(kind, types.BaseTuple):
+        return tuple(map(_shape, kind))
+    if kind == types.uint64 or not isinstance(kind, types.Boolean | types.Integer | types.Float):
+        raise NotCompilable("it does not return numbers of a fixed kind")
+    return bool if isinstance(kind, types.Boolean) else int if _is_whole(kind) else float
+
+
+def _words(context: Any, builder: Any, value: Any, kind: Any) -> Iterator[Any]:
+    if isinstance(kind, types.Optional):  # the cast raises if a branch forgot to return
+        yield from _words(
+            context, builder, context.cast(builder, value, kind, kind.type), kind.type
+        )
+    elif isinstance(kind, types.BaseTuple):
+        for index, part in enumerate(kind):
+            yield from _words(context, builder, builder.extract_value(value, index), part)
+    elif _shape(kind) is float:
+        number = context.cast(builder, value, kind, types.float64)
+        _flag_unless_below(builder, number, math.inf)
+        yield builder.bitcast(number, WORD)
+    else:
+        yield context.cast(builder, value, kind, types.int64)
+
+
+@intrinsic
+def record(typing: Any, table: Any, place: Any, outcome: Any) -> Any:
+    """Write the parts of ``outcome`` down one column of the table."""
+
+    def codegen(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        array = context.make_array(table)(context, builder, arguments[0])
+        width = builder.extract_value(array.shape, 1)
+        for row, word in enumerate(_words(context, builder, arguments[2], outcome)):
+            offset = builder.add(builder.mul(width, WORD(row)), arguments[1])
+            builder.store(word, builder.gep(array.data, [offset]))
+        return context.get_dummy_value()
+
+    return types.none(table, types.int64, outcome), codegen
+
+
+@intrinsic
+def _borrowed(typing: Any, args: Any) -> Any:
+    """The same arguments with no reference counts, which threads would fight over."""
+
+    def borrow(context: Any, builder: Any, value: Any, kind: Any) -> Any:
+        if isinstance(kind, types.Array):
+            array = context.make_array(kind)(context, builder, value)
+            array.meminfo = array.meminfo.type(None)
+            return array._getvalue()
+        for index, part in enumerate(kind if isinstance(kind, types.BaseTuple) else ()):
+            item = borrow(context, builder, builder.extract_value(value, index), part)
+            value = builder.insert_value(value, item, index)
+        return value
+
+    return args(args), lambda context, builder, _, values: borrow(context, builder, values[0], args)
+
+
+@cache
+def _one_by_one(rules: Any) -> Any:
+    def fill(rng: Any, table: Any, kept: int, trials: int, args: Any) -> tuple[int, bool]:
+        weighted = False
+        for _ in range(trials):
+            stop_if_halted()
+            _begin(rng)
+            outcome = rules(rng, *args)
+            ratio = _finish(rng)
+            if ratio != -1:
+                record(table, kept, (outcome, ratio))
+                _settle()
+                kept += 1
+                weighted |= ratio != 1
+        return kept, weighted
+
+    return inline(fill)
+
+
+@cache
+def _driver(fill: Any) -> Any:
+    def play(key: Any, cursor: Any, stop: int, table: Any, args: Any) -> None:
+        # The cursor says how far we got, should the rules give up.
+        while cursor[0] < stop:
+            stop_if_halted()
+            rng = _seeded(key[0], key[1], key[2] + cursor[0] // BLOCK)
+            for _ in range(draws.WARM_UP):
+                _bits(rng, 1)
+            trials = min(BLOCK, stop - cursor[0])
+            kept, weighted = fill(rng, _borrowed(table), cursor[1], trials, _borrowed(args))
+            cursor[0] += trials
+            cursor[1] = kept
+            cursor[2] |= weighted
+
+    return numba.njit(play, nogil=True, no_cfunc_wrapper=True)
+
+
+class Program:
+    """Compiled code that plays trials ``cursor[0]`` to ``stop`` into a table."""
+
+    def __init__(self, fill: Any, args: tuple[Any, ...], shape: Any) -> None:
+        self.shape, self._args = shape, args
+        vector, table = types.int64[::1], types.int64[:, ::1]
+        signature = (vector, vector, types.int64, table, numba.typeof(args))
+        self._play = _driver(fill).compile(signature)
+
+    def __call__(self, key: np.ndarray, cursor: np.ndarray, stop: int, table: np.ndarray) -> None:
+        self._play(key.view(np.int64), cursor, stop, table, self._args)
+
+
+def compile_game(game: Game) -> Program:
+    """Compile the rules with guards, or raise ``NotCompilable``."""
+    if not is_copy(game.rules):
+        raise NotCompilable("it is not a plain function (pass its numbers through `args`)")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("error", numba.NumbaTypeSafetyWarning)
+            warnings.simplefilter("ignore", numba.NumbaExperimentalFeatureWarning)
+            rules, args = _translate(game.rules), _translate(game.args)
+            outcome = _result_type(rules, (RNG, *_argument_types(args)))
+            return Program(_one_by_one(rules), args, _shape(outcome))
+    except NotCompilable:
+        raise
+    except Exception as error:  # Numba refuses in many ways, and Python is always right
+        raise NotCompilable(f"Numba cannot compile {_culprit(game, str(error))}") from error
+
+
+@cache
+def _result_type(rules: Any, kinds: tuple[Any, ...]) -> Any:
+    return numba.typeof(rules).get_call_type(rules.typingctx, kinds, {}).return_type
+
+
+def _argument_types(args: tuple[Any, ...]) -> Iterator[Any]:
+    for place, value in enumerate(args):
+        try:
+            yield numba.typeof(value)
+        except ValueError:
+            kind = type(value).__name__
+            raise NotCompilable(f"Numba cannot take the {kind} in `args[{place}]`") from None
+
+
+def _culprit(game: Game, message: str) -> str:
+    """The first line of the reader's code that Numba's message mentions."""
+    files = {Path(code.co_filename).name: code.co_filename for code in game.code}
+    for path, line in re.findall(r'File "(.*?)", line (\d+)', message):
+        if Path(path).name in files:
+            return quote(files[Path(path).name], int(line))
+    return f"the function at {quote(game.code[0].co_filename, game.code[0].co_firstlineno)}"
+
+
+@numba.njit(nogil=True, cache=True)
+def power_sums(values: np.ndarray, origin: float) -> tuple[float, float, float, bool]:
+    """Sums of the first three powers of ``values - origin``, and whether all are 0 or 1."""
+    first = second = third = 0.0
+    for value in values:
+        gap = value - origin
+        first += gap
+        second += gap * gap
+        third += gap * gap * gap
+    for value in values:
+        if value != 0 and value != 1:
+            return first, second, third, False
+    return first, second, third, True

@@ -1,0 +1,46 @@
+"""The errors that riddlerlib raises, and the tests of input that several modules share."""
+
+import math
+from fractions import Fraction
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+
+class RulesError(ValueError):
+    """The rules of a game hold a mistake. The message names it and the remedy."""
+
+
+class LimitError(RulesError):
+    """A job is past a limit. The message says how to raise it, or which tool fits better."""
+
+
+def positive_count(name: str, value: Any, least: int = 1) -> int:
+    """``value`` as an int, so that ``1e6`` works."""
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if not (is_number and least <= value < math.inf and value == int(value)):
+        raise ValueError(f"{name} must be a whole number, at least {least}; got {value!r}.")
+    return int(value)
+
+
+def plain_outcome(outcome: Any) -> Any:
+    """What the rules returned, in Python's own types, if it is something they may return."""
+    if type(outcome) in (int, bool):
+        return outcome
+    if isinstance(outcome, np.generic):
+        outcome = outcome.item()
+    if isinstance(outcome, tuple) and outcome:
+        return tuple(map(plain_outcome, outcome))
+    if outcome is None:
+        raise RulesError("The rules returned None. Give every branch a `return`.")
+    if isinstance(outcome, float) and not math.isfinite(outcome):
+        raise RulesError(
+            f"The rules returned {outcome}, which has no mean. Look for an overflow or an "
+            "undefined sum, or leave such games out with `rng.given`."
+        )
+    if not isinstance(outcome, int | float | Fraction):
+        raise RulesError(
+            f"The rules returned {outcome!r:.40}. Return a bool, a number or a tuple of them."
+        )
+    return outcome

@@ -1,0 +1,132 @@
+"""Tuned simulations, which ``simulate`` and ``estimate`` take in place of rules.
+
+Each plays the same game as a chapter's readable rules, but skips draws that cannot matter::
+
+    rl.estimate(tuned.has_streak, trials=10**7, seed=1, args=(0.8704, 57, 3200))
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from riddlerlib.compiler import inline, record, stop_if_halted
+from riddlerlib.draws import check_chance, checked_sides
+from riddlerlib.errors import positive_count
+from riddlerlib.player import Kernel
+
+BUCKET_BITS = 12
+LONGEST_CAREER = 2**53
+
+
+def _prepare_low_roll(sides: int = 10) -> tuple[type, tuple[Any, ...]]:
+    return float, (checked_sides(sides),)
+
+
+@inline
+def _low_rolls(rng: Any, table: Any, kept: int, trials: int, ready: Any) -> tuple[int, bool]:
+    (sides,) = ready
+    last, shrink = kept + trials, 1 / sides
+    score, place, allowed = 0.0, shrink, sides
+    # One loop for all the games: when a game ends is a coin toss that no processor can predict.
+    while kept < last:
+        allowed = rng.roll(allowed)  # ignored rolls change nothing, so never roll them
+        score += (allowed - 1) * place
+        record(table, kept, score)
+        over = allowed == 1
+        kept += over
+        score = 0.0 if over else score
+        place = shrink if over else place * shrink
+        allowed = sides if over else allowed
+    return kept, False
+
+
+def _geometric_table(log_p: float, cap: int) -> tuple[np.ndarray, float, int]:
+    """The run of successes that each slice of (0, 1] stands for; -1 where it spans several."""
+    log_p = min(log_p, -1e-300)  # certain success gives runs of the cap
+    edges = np.maximum(np.linspace(0, 1, 2**BUCKET_BITS + 1), 2.0**-53)
+    runs = np.minimum(np.log(edges) / log_p, cap).astype(np.int64)
+    return np.where(runs[:-1] == runs[1:], runs[1:], -1), log_p, cap
+
+
+@inline
+def _run_length(rng: Any, geometric: Any) -> int:
+    """How many successes come before a failure, from one draw."""
+    table, log_p, cap = geometric
+    uniform = rng._bits(53)
+    length = table[uniform >> (53 - BUCKET_BITS)]
+    if length < 0:
+        length = int(min(math.log((uniform + 1) * 2.0**-53) / log_p, cap))
+    return length
+
+
+def _prepare_career(p: Any, games: int) -> tuple[Any, ...]:
+    check_chance(p, None)
+    games = positive_count("games", games, least=0)
+    if games > LONGEST_CAREER:
+        raise ValueError(f"games can be at most 2**53; got {games}.")
+    with np.errstate(divide="ignore"):
+        log_hit, log_miss = float(np.log(float(p))), float(np.log1p(-float(p)))
+    return float(p), games, _geometric_table(log_hit, games), _geometric_table(log_miss, games)
+
+
+@inline
+def _next_streak(rng: Any, career: Any, played: int, length: int) -> int:
+    """The game that first completes a streak of ``length``, after a miss in game ``played``.
+
+    Look at the last game that such a streak would need, and work backwards. The first miss
+    rules out every streak through it, so the games before it need never be played.
+    """
+    p, games, hit_runs, miss_runs = career
+    end, known = played + length, 0  # the streak's first `known` games are hits
+    sparse = p * length < 0.25
+    while end <= games:
+        if sparse and known == 0:  # hits are so rare that it pays to jump to the next one
+            end, known = end + _run_length(rng, miss_runs), 1
+        hits = _run_length(rng, hit_runs)
+        if hits >= length - known:
+            break
+        end, known = end + length - hits, hits
+        stop_if_halted()
+    return end
+
+
+def _prepare_has_streak(p: Any, length: int, games: int) -> tuple[type, tuple[Any, ...]]:
+    career = _prepare_career(p, games)
+    return bool, (career, min(positive_count("length", length), career[1] + 1))
+
+
+@inline
+def _has_streaks(rng: Any, table: Any, kept: int, trials: int, ready: Any) -> tuple[int, bool]:
+    career, length = ready
+    for place in range(kept, kept + trials):
+        record(table, place, _next_streak(rng, career, 0, length) <= career[1])
+    return kept + trials, False
+
+
+def _prepare_longest(p: Any, games: int) -> tuple[type, tuple[Any, ...]]:
+    return int, _prepare_career(p, games)
+
+
+@inline
+def _longest_streaks(rng: Any, table: Any, kept: int, trials: int, career: Any) -> tuple[int, bool]:
+    _, games, hit_runs, _ = career
+    for place in range(kept, kept + trials):
+        longest, end = 0, _next_streak(rng, career, 0, 1)
+        while end <= games:  # a new record: see how far it runs, then look for a longer one
+            more = min(_run_length(rng, hit_runs), games - end)
+            longest += 1 + more
+            end = _next_streak(rng, career, end + more + 1, longest + 1)
+        record(table, place, longest)
+    return kept + trials, False
+
+
+#: The score of a game of low roll, in the die's own base. ``args=(sides,)``.
+low_roll = Kernel(_prepare_low_roll, _low_rolls)
+
+#: Whether ``games`` games, each a hit with chance ``p``, hold ``length`` hits in a row.
+#: ``args=(p, length, games)``.
+has_streak = Kernel(_prepare_has_streak, _has_streaks)
+
+#: The most hits in a row in ``games`` games, each a hit with chance ``p``. ``args=(p, games)``.
+longest_streak = Kernel(_prepare_longest, _longest_streaks)
