@@ -8,7 +8,7 @@ from typing import Any
 from riddlerlib import linear
 from riddlerlib.distribution import Distribution
 from riddlerlib.enumeration import MAX_DRAWS, NEVER_KEPT, Explorer
-from riddlerlib.errors import LimitError, RulesError, plain_outcome, positive_count
+from riddlerlib.errors import LimitError, RulesError, plain_outcome, whole_number
 from riddlerlib.game import MAX_STEPS, Game, bind_strategies
 from riddlerlib.ratio import Ratio
 from riddlerlib.sample import Sample
@@ -81,8 +81,8 @@ class _Table:
         leaving += [self.places[state] for state in self.rejecting]
         sources, free = linear.transposed(rows), set(leaving)
         for place in leaving:
-            leaving += sources[place].keys() - free
-            free |= sources[place].keys()
+            leaving += [source for source in sources[place] if source not in free]
+            free.update(sources[place])
         self.stuck = [place for place in range(len(rows)) if place not in free]
         for place in self.stuck:
             rows[place] = {}
@@ -151,8 +151,8 @@ class Chain:
             start = plain_outcome(start)
         _check_turn((start, False))
         self.step, self.start, self.args, self.exact = step, start, args, exact
-        self.max_states = positive_count("max_states", max_states)
-        self.max_cycle = positive_count("max_cycle", max_cycle)
+        self.max_states = whole_number("max_states", max_states)
+        self.max_cycle = whole_number("max_cycle", max_cycle)
         self.max_draws = max_draws
         self._known: tuple[Any, _Table] | None = None
 
@@ -202,7 +202,7 @@ class Chain:
         live: dict[Any, Any] = {self.start: Fraction(1) if self.exact else 1.0}
         ended: dict[Any, Any] = defaultdict(int)
         with table.game.watched():
-            for _ in range(positive_count("turns", turns, least=0)):
+            for _ in range(whole_number("turns", turns, least=0)):
                 before, live = live, defaultdict(int)
                 for state, mass in before.items():
                     for (following, over), p in table.moves(state).items():
@@ -210,7 +210,7 @@ class Chain:
                 if not live:
                     break
             # A condition that fails later still rules the game out.
-            if table.rejecting or any("given" in code.co_names for code in table.game.code):
+            if table.rejecting or table.game.may_call("given"):
                 kept = table.keep_chances()
                 live = {s: m * linear.to_python(kept[table.places[s]]) for s, m in live.items()}
         for state, mass in live.items():
@@ -226,7 +226,7 @@ class Chain:
         max_steps: float = MAX_STEPS,
         compiled: bool = True,
     ) -> "ChainSample":
-        """Play ``step`` itself to the end of each game. The options are those of :func:`simulate`."""
+        """Play ``step`` itself to the end of each game, with the options of :func:`simulate`."""
         from riddlerlib.simulation import simulate
 
         self._game()

@@ -94,9 +94,9 @@ def _compare(found: Any, truth: Any, within: float | None) -> Finding:
             return _compare(found, truth.mean(), within)
         case Distribution(), Distribution():
             return _compare_distributions(found, truth)
-        case _, Real() if not abs(truth) < math.inf:
+        case _, Real() if isinstance(truth, float) and not math.isfinite(truth):
             raise ValueError(f"Cannot check an answer against {truth}.")
-        case Estimate(hits=int()), Real() if 0 <= truth <= 1:
+        case Estimate(hits=int()), Real() if 0 <= float(truth) <= 1:
             return _compare_hits(found, truth, within)
         case Estimate(), Real() | Estimate():
             return _compare_means(found, truth, within)

@@ -25,6 +25,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import (
+    NativeValue,
     intrinsic,
     lower_builtin,
     models,
@@ -32,6 +33,8 @@ from numba.extending import (
     overload_method,
     register_model,
     type_callable,
+    typeof_impl,
+    unbox,
 )
 
 from riddlerlib import draws, stand_ins
@@ -41,6 +44,7 @@ from riddlerlib.snapshot import contents, fingerprint, is_copy, quote
 
 BLOCK = 256  # games that share a stream of random words
 INLINE: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+OVERLOAD: dict[str, Any] = {"jit_options": {"forceinline": True}, "strict": False}
 BIT, WORD, WIDE, FLOAT = ir.IntType(1), ir.IntType(64), ir.IntType(128), ir.DoubleType()
 
 
@@ -61,9 +65,9 @@ def inline(function: Callable[..., Any]) -> Any:
     return numba.njit(function, **INLINE)
 
 
-def _raise_if(context: Any, builder: Any, condition: Any, error: type = GaveUp) -> None:
+def _raise_if(context: Any, builder: Any, condition: Any) -> None:
     with builder.if_then(condition, likely=False):
-        context.call_conv.return_user_exc(builder, error, ())
+        context.call_conv.return_user_exc(builder, GaveUp, ())
 
 
 def _local(builder: Any, name: str, kind: Any) -> Any:
@@ -199,7 +203,7 @@ def _assume(context: Any, builder: Any, holds: Any) -> None:
 
 
 def _implement(register: Callable[..., Any], function: Callable[..., Any], *target: Any) -> None:
-    register(*target, jit_options={"forceinline": True})(wraps(function)(lambda *_, **__: function))
+    register(*target, **OVERLOAD)(wraps(function)(lambda *_, **__: function))
 
 
 for _name in draws.DRAWS:
@@ -223,18 +227,30 @@ def _require(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return context.get_dummy_value()
 
 
-@overload(draws.check_flat, strict=False)
+@type_callable(draws.rarely)
+def _type_rarely(context: Any) -> Any:
+    return lambda condition: types.boolean
+
+
+@lower_builtin(draws.rarely, types.boolean)
+def _rarely(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    expect = builder.module.declare_intrinsic("llvm.expect", [BIT], ir.FunctionType(BIT, [BIT] * 2))
+    return builder.call(expect, [arguments[0], BIT(0)])
+
+
+@overload(draws.check_flat, **OVERLOAD)
 def _check_flat(items: Any) -> Any:
     return (lambda items: None) if getattr(items, "ndim", 1) == 1 else None
 
 
-@overload_method(types.UniTuple, "copy")
-def _copy_list(items: Any) -> Any:
-    return lambda items: list(items)  # an outside list arrives as a tuple
+# Guards. Trouble sets the top bits of a word, without a branch, so that LLVM can still turn an
+# `if` into a select. The word is read on return, and the limit on loops sees that we get there.
+#
+# Every integer is kept within ROOM, a quarter of what 64 bits hold. So a sum cannot overflow
+# before it is tested, and `count + 1` needs no test: the headroom outlasts 2**51 such steps.
 
-
-# Guards. Trouble sets a flag, without a branch, so that LLVM can still turn an `if` into a
-# select. The flag is read on each turn of a loop, and on return.
+ROOM = 2**61
+SMALL_STEP = 1024
 
 _limit = np.zeros(1, np.int64)  # the most loop turns allowed; negative stops every thread
 _running = threading.RLock()
@@ -256,27 +272,34 @@ def halt() -> None:
     _limit[0] = -1
 
 
-def _flag(builder: Any, trouble: Any) -> None:
-    flag = _local(builder, "trouble", BIT)
-    builder.store(builder.or_(builder.load(flag), trouble), flag)
+def _mark(builder: Any, bits: Any) -> None:
+    trouble = _local(builder, "trouble", WORD)
+    builder.store(builder.or_(builder.load(trouble), bits), trouble)
+
+
+def _flag(builder: Any, condition: Any) -> None:
+    _mark(builder, builder.sext(condition, WORD))
+
+
+def _give_up_if_flagged(context: Any, builder: Any) -> None:
+    trouble = _local(builder, "trouble", WORD)
+    _raise_if(context, builder, builder.icmp_unsigned(">=", builder.load(trouble), WORD(2 * ROOM)))
 
 
 def _poll(context: Any, builder: Any, turns: Any) -> None:
     address = builder.inttoptr(WORD(_limit.ctypes.data), WORD.as_pointer())
     limit = builder.load_atomic(address, "monotonic", 8)
-    _raise_if(context, builder, builder.icmp_signed(">", turns, limit), TooLong)
+    with builder.if_then(builder.icmp_signed(">", turns, limit), likely=False):
+        _give_up_if_flagged(context, builder)
+        context.call_conv.return_user_exc(builder, TooLong, ())
 
 
-@_primitive(types.none())
-def _settle(context: Any, builder: Any) -> None:
-    _raise_if(context, builder, builder.load(_local(builder, "trouble", BIT)))
+_settle = _primitive(types.none())(_give_up_if_flagged)
 
 
 @_primitive(types.none())
 def _tick(context: Any, builder: Any) -> None:
-    flag, turns = _local(builder, "trouble", BIT), _local(builder, "turns", WORD)
-    _raise_if(context, builder, builder.load(flag))
-    builder.store(BIT(0), flag)
+    turns = _local(builder, "turns", WORD)
     builder.store(builder.add(builder.load(turns), WORD(1)), turns)
     _poll(context, builder, builder.load(turns))
 
@@ -302,8 +325,10 @@ def _flag_unless_below(builder: Any, value: Any, size: float) -> None:
 
 
 def _whole_operation(builder: Any, name: str, a: Any, b: Any) -> Any:
-    if name in ("add", "sub", "mul"):
-        result = getattr(builder, f"s{name}_with_overflow")(a, b)
+    if name in ("add", "sub"):
+        return getattr(builder, name)(a, b)
+    if name == "mul":
+        result = builder.smul_with_overflow(a, b)
         _flag(builder, builder.extract_value(result, 1))
         return builder.extract_value(result, 0)
     _flag(builder, builder.icmp_unsigned(">", b, WORD(63)))
@@ -326,6 +351,9 @@ def _guard_signature(typing: Any, function: Any, operands: tuple[Any, ...]) -> A
         if narrow or getattr(kind, "dtype", kind) == types.uint64:
             return None
     direct = whole and name in ("add", "sub", "mul", "lshift", "rshift")
+    small_step = name in ("add", "sub") and any(
+        isinstance(k, types.IntegerLiteral) and abs(k.literal_value) <= SMALL_STEP for k in operands
+    )
     if whole and name == "pow":
         function = _compiled_copy(stand_ins.power)
     if direct:
@@ -350,10 +378,10 @@ def _guard_signature(typing: Any, function: Any, operands: tuple[Any, ...]) -> A
         if whole and result.type == WORD:
             for kind in kinds:
                 _flag_unless_fits(builder, result, kind)
-        if name in ("neg", "abs", "floordiv", "divmod") and values[0].type == WORD:
-            _flag(builder, builder.icmp_signed("==", values[0], WORD(-(2**63))))
+        if result.type == WORD and not small_step:
+            _mark(builder, builder.add(result, WORD(ROOM)))
         if isinstance(inner.args[0], types.Float) and isinstance(inner.return_type, types.Integer):
-            _flag_unless_below(builder, values[0], 2.0**63)
+            _flag_unless_below(builder, values[0], float(ROOM))
         if result.type == FLOAT and (name == "pow" or hasattr(math, name)):
             _flag_unless_below(builder, result, math.inf)
         return result
@@ -376,7 +404,7 @@ def _guarded(function: Any) -> Any:
 
         return signature.return_type(a, types.Omitted(None)), without_b
 
-    return intrinsic(typer)
+    return intrinsic(prefer_literal=True)(typer)
 
 
 @intrinsic
@@ -400,6 +428,61 @@ def _fits(typing: Any, item: Any, container: Any) -> Any:
 
 # Translating a snapshot into values that Numba accepts.
 
+LOOKUP_SPAN = 1_000_000
+
+
+class Lookup(types.Dummy):
+    """An outside dict from ints to numbers, compiled in as an array. It is its own Numba type."""
+
+    def __init__(self, table: dict[int, Any]) -> None:
+        self.table = table
+        super().__init__(f"dict#{id(self)}")
+
+
+register_model(Lookup)(models.OpaqueModel)
+typeof_impl.register(Lookup)(lambda lookup, _: lookup)
+unbox(Lookup)(lambda _, __, c: NativeValue(c.context.get_dummy_value()))
+
+
+@overload(operator.contains, **OVERLOAD)
+def _lookup_has(lookup: Any, key: Any) -> Any:
+    if isinstance(lookup, Lookup):
+        low, high = min(lookup.table), max(lookup.table)
+        present = np.isin(np.arange(low, high + 1), list(lookup.table))
+        return lambda lookup, key: low <= key <= high and present[key - low]
+
+
+@overload(operator.getitem, **OVERLOAD)
+def _lookup_item(lookup: Any, key: Any) -> Any:
+    if isinstance(lookup, Lookup):
+        low, high, first = min(lookup.table), max(lookup.table), next(iter(lookup.table.values()))
+        values = np.array([lookup.table.get(key, first) for key in range(low, high + 1)])
+
+        def item(lookup: Any, key: Any) -> Any:
+            _assume(key in lookup)
+            return values[key - low]
+
+        return item
+
+
+@overload_method(Lookup, "get", **OVERLOAD)
+def _lookup_get(lookup: Any, key: Any, default: Any = None) -> Any:
+    return lambda lookup, key, default=None: lookup[key] if key in lookup else default  # noqa: SIM401
+
+
+def _lookup(table: dict[Any, Any]) -> Any:
+    numbers = {key: _translate(value) for key, value in table.items()}
+    simple = {type(key) for key in table} == {int} and max(table) - min(table) < LOOKUP_SPAN
+    if not (simple and all(isinstance(value, int | float) for value in numbers.values())):
+        return table
+    return _translated.setdefault(fingerprint(table), Lookup(numbers))
+
+
+@overload_method(types.BaseTuple, "copy", **OVERLOAD)
+def _copy_list(items: Any) -> Any:
+    return lambda items: list(items)  # an outside list arrives as a tuple
+
+
 GUARDED = {int, abs, round, divmod, pow} | {
     function
     for name, function in vars(math).items()
@@ -410,7 +493,7 @@ GUARDS |= {"_rl_tick": _tick, "_rl_settle": _settle, "_rl_assume": _assume, "_rl
 GUARDS |= {"_rl_dtype_int": np.int64, "_rl_dtype_float": np.float64, "_rl_dtype_bool": np.bool_}
 GUARDS["_rl_same"] = inline(lambda result: result)
 
-_functions: dict[Hashable, Any] = {}
+_translated: dict[Hashable, Any] = {}
 
 
 @cache
@@ -420,19 +503,29 @@ def _compiled_copy(function: Callable[..., Any]) -> Any:
     return _translate(Snapshot(lambda: None).freeze(function))
 
 
+def _is_huge(value: Any) -> bool:
+    if isinstance(value, tuple | frozenset):
+        return any(map(_is_huge, value))
+    return isinstance(value, int | np.integer) and not -ROOM <= value < ROOM
+
+
 def _translate(value: Any, callers: tuple[Any, ...] = ()) -> Any:
     if is_copy(value):
         if value in callers:  # endless recursion would crash compiled code
             line = quote(value.__code__.co_filename, value.__code__.co_firstlineno)
             raise NotCompilable(f"the function at {line} calls itself")
         key = fingerprint(value)
-        if key not in _functions:
-            _functions[key] = _translate_function(value, (*callers, value))
-        return _functions[key]
+        if key not in _translated:
+            _translated[key] = _translate_function(value, (*callers, value))
+        return _translated[key]
     if isinstance(value, ModuleType) and value is not np:
         module = ModuleType(value.__name__)
         vars(module).update({k: _translate(v, callers) for k, v in contents(value).items()})
         return module
+    if _is_huge(value):
+        raise NotCompilable("it uses an integer beyond 2**61")
+    if isinstance(value, dict):
+        return _lookup(value)
     if isinstance(value, Fraction):
         return float(value)
     if isinstance(value, list) or type(value) is tuple:
@@ -456,6 +549,9 @@ def _translate_function(function: FunctionType, callers: tuple[Any, ...]) -> Any
         for step in dis.get_instructions(inner):
             if step.opname == "PUSH_EXC_INFO":  # it would swallow our guards
                 raise NotCompilable(f"`{function.__name__}` uses `try` or `with`")
+            if step.opname.endswith("_CONST") and _is_huge(step.argval):
+                line = quote(code.co_filename, step.positions.lineno)  # type: ignore[union-attr, arg-type]
+                raise NotCompilable(f"{line} has an integer beyond 2**61")
             if step.opname == "LOAD_GLOBAL" and hasattr(builtins, step.argval):
                 reached[step.argval] = getattr(builtins, step.argval)
     reached |= contents(function)
@@ -518,20 +614,25 @@ def _borrowed(typing: Any, args: Any) -> Any:
     """The same arguments with no reference counts, which threads would fight over."""
 
     def borrow(context: Any, builder: Any, value: Any, kind: Any) -> Any:
-        if isinstance(kind, types.Array):
-            array = context.make_array(kind)(context, builder, value)
-            array.meminfo = array.meminfo.type(None)
-            return array._getvalue()
+        if isinstance(kind, types.Array | types.UnicodeType):
+            fields = context.make_helper(builder, kind, value)
+            fields.meminfo = fields.meminfo.type(None)
+            return fields._getvalue()
         for index, part in enumerate(kind if isinstance(kind, types.BaseTuple) else ()):
             item = borrow(context, builder, builder.extract_value(value, index), part)
             value = builder.insert_value(value, item, index)
         return value
 
-    return args(args), lambda context, builder, _, values: borrow(context, builder, values[0], args)
+    def codegen(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        result = borrow(context, builder, arguments[0], args)
+        context.nrt.incref(builder, args, result)  # for anything that is still counted
+        return result
+
+    return args(args), codegen
 
 
 @cache
-def _one_by_one(rules: Any) -> Any:
+def _one_by_one(rules: Any, may_weigh: bool) -> Any:
     def fill(rng: Any, table: Any, kept: int, trials: int, args: Any) -> tuple[int, bool]:
         weighted = False
         for _ in range(trials):
@@ -540,7 +641,10 @@ def _one_by_one(rules: Any) -> Any:
             outcome = rules(rng, *args)
             ratio = _finish(rng)
             if ratio != -1:
-                record(table, kept, (outcome, ratio))
+                if may_weigh:
+                    record(table, kept, (outcome, ratio))
+                else:
+                    record(table, kept, outcome)
                 _settle()
                 kept += 1
                 weighted |= ratio != 1
@@ -590,7 +694,7 @@ def compile_game(game: Game) -> Program:
             warnings.simplefilter("ignore", numba.NumbaExperimentalFeatureWarning)
             rules, args = _translate(game.rules), _translate(game.args)
             outcome = _result_type(rules, (RNG, *_argument_types(args)))
-            return Program(_one_by_one(rules), args, _shape(outcome))
+            return Program(_one_by_one(rules, game.may_call("weight")), args, _shape(outcome))
     except NotCompilable:
         raise
     except Exception as error:  # Numba refuses in many ways, and Python is always right

@@ -18,6 +18,11 @@ def require(holds: bool, message: str, first: Any, second: Any = None) -> None:
         raise RulesError(message.format(first, second))
 
 
+def rarely(condition: bool) -> bool:
+    """The condition itself, with a hint to the compiler that it is seldom true."""
+    return condition
+
+
 def checked_sides(sides: Any) -> int:
     require(
         1 <= sides <= LARGEST and sides == int(sides),
@@ -74,12 +79,12 @@ class Draws:
         n = checked_sides(sides)
         face, remainder = self._scaled(n)
         # Lemire's method: redraw the few words that would favour some faces.
-        while remainder < n and remainder < (LARGEST % n + 1) % n:
+        while rarely(remainder < n) and remainder < (LARGEST % n + 1) % n:
             face, remainder = self._scaled(n)
         return face + 1
 
     def chance(self, k: Any, n: int | None = None) -> bool:
-        """``chance(p)`` is true with probability ``p``, and ``chance(k, n)`` ``k`` times in ``n``."""
+        """``chance(p)`` is true with probability ``p``; ``chance(k, n)``, ``k`` times in ``n``."""
         check_chance(k, n)
         if n is None:
             return self._bits(62) < int(k * 2.0**62)
@@ -107,13 +112,13 @@ class Draws:
         return low + (high - low) * self.random()
 
     def normal(self, loc: float = 0.0, scale: float = 1.0) -> float:
-        """A normal number with mean ``loc`` and standard deviation ``scale``. For simulation only."""
+        """A normal number of mean ``loc`` and standard deviation ``scale``. Simulation only."""
         require(scale >= 0, "A standard deviation cannot be {}.", scale)
         while True:
             bits = self._bits(62)
             layer = bits & 255
             x = float(((bits >> 8) - 2**53) * 2.0**-53 * EDGES[layer])
-            if abs(x) < EDGES[layer + 1]:
+            if not rarely(abs(x) >= EDGES[layer + 1]):
                 break
             height = self.random()
             if layer == 0:

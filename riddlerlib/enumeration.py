@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from riddlerlib.distribution import Distribution
 from riddlerlib.draws import Draws, Rejected, check_chance, check_flat, checked_sides
-from riddlerlib.errors import LimitError, RulesError, plain_outcome, positive_count
+from riddlerlib.errors import LimitError, RulesError, plain_outcome, whole_number
 from riddlerlib.game import MAX_STEPS, Game
 
 MAX_DRAWS = 5_000_000
@@ -20,7 +20,7 @@ class Explorer(Draws):
 
     def __init__(self, game: Game, max_draws: float) -> None:
         self.game = game
-        self.max_draws = positive_count("max_draws", max_draws)
+        self.max_draws = whole_number("max_draws", max_draws)
         #: Whether any probability was a float. Floats are fractions too, so the sums stay exact.
         self.inexact = False
         self.weighted = False

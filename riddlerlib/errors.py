@@ -16,12 +16,16 @@ class LimitError(RulesError):
     """A job is past a limit. The message says how to raise it, or which tool fits better."""
 
 
-def positive_count(name: str, value: Any, least: int = 1) -> int:
-    """``value`` as an int, so that ``1e6`` works."""
-    is_number = isinstance(value, Real) and not isinstance(value, bool)
-    if not (is_number and least <= value < math.inf and value == int(value)):
-        raise ValueError(f"{name} must be a whole number, at least {least}; got {value!r}.")
-    return int(value)
+def whole_number(name: str, value: Any, least: int = 1, most: float = math.inf) -> int:
+    """``value`` as an int, so that ``1e6`` works, or an error that names the argument."""
+    if isinstance(value, bool) or not isinstance(value, Real) or value % 1 != 0:
+        raise TypeError(f"{name} must be a whole number, not {value!r}.")
+    number = int(value)  # type: ignore[call-overload]
+    if number < least:
+        raise ValueError(f"{name} must be at least {least:,}, not {number:,}.")
+    if number > most:
+        raise ValueError(f"{name} must be at most {most:,}.")
+    return number
 
 
 def plain_outcome(outcome: Any) -> Any:

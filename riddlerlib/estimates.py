@@ -117,11 +117,13 @@ class Moments:
         # Measuring from one of the values keeps the variance when all share a large offset.
         origin = values[:1].tolist()[0]
         if values.dtype == np.int64 and abs(origin) < 2**53 or values.dtype == np.float64:
-            *sums, yes_no = power_sums(values, float(origin))
+            first, second, third, yes_no = power_sums(values, float(origin))
         else:
-            *sums, _ = power_sums((values.astype(object) - origin).astype(float), 0.0)
-            yes_no = np.isin(values, (0, 1)).all()
-        return cls(len(values), origin, tuple(sums), bool(yes_no) and weights is None)
+            first, second, third, _ = power_sums(
+                (values.astype(object) - origin).astype(float), 0.0
+            )
+            yes_no = bool(np.isin(values, (0, 1)).all())
+        return cls(len(values), origin, (first, second, third), yes_no and weights is None)
 
     def _about(self, origin: Any) -> tuple[float, float, float]:
         first, second, third = self.sums

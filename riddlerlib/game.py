@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from riddlerlib.draws import Rejected, Stream
-from riddlerlib.errors import LimitError, RulesError, plain_outcome, positive_count
+from riddlerlib.errors import LimitError, RulesError, plain_outcome, whole_number
 from riddlerlib.rewriting import nested_code
 from riddlerlib.snapshot import FOREIGN, SHARED, Snapshot
 
@@ -57,7 +57,7 @@ class Game:
             raise TypeError(
                 f"`{self.name}` must take `rng` and then the {len(args)} in `args`: {mismatch}."
             ) from None
-        self.max_steps = min(positive_count("max_steps", max_steps), 2**60)
+        self.max_steps = min(whole_number("max_steps", max_steps), 2**60)
         self.steps = 0
         rules, args = bind_strategies(rules, 1, args)
         snapshot = Snapshot(self._tick)
@@ -66,6 +66,10 @@ class Game:
         self.opaque = snapshot.opaque
         #: The code of the rules and of every helper.
         self.code = [code for f in snapshot.copies for code in nested_code(f.__code__)]
+
+    def may_call(self, draw: str) -> bool:
+        """Whether the rules or their helpers mention this draw."""
+        return any(draw in code.co_names for code in self.code)
 
     def _tick(self) -> None:
         self.steps += 1

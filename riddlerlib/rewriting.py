@@ -67,8 +67,8 @@ def _split(items: Bytecode) -> Iterator[Any]:
     for item in items:
         parts = re.findall("LOAD_FAST|STORE_FAST", _name(item))
         if len(parts) == 2:
-            for part, local in zip(parts, item.arg, strict=True):  # type: ignore[union-attr, arg-type]
-                yield Instr(part, local, location=item.location)  # type: ignore[union-attr]
+            for part, local in zip(parts, item.arg, strict=True):
+                yield Instr(part, local, location=item.location)
         else:
             yield item
 
@@ -78,8 +78,8 @@ def _rewrite(code: CodeType, change: Callable[[list[Any]], Iterator[Any]]) -> Co
     body = Bytecode.from_code(code)
     body[:] = change(list(_split(body)))
     for item in body:
-        if _name(item) == "LOAD_CONST" and isinstance(item.arg, CodeType):  # type: ignore[union-attr]
-            item.arg = _rewrite(item.arg, change)  # type: ignore[union-attr]
+        if _name(item) == "LOAD_CONST" and isinstance(item.arg, CodeType):
+            item.arg = _rewrite(item.arg, change)
     return body.to_code()
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from typing import Any, TypeVar
@@ -11,7 +11,7 @@ import numpy as np
 import psutil
 
 from riddlerlib import compiler, display
-from riddlerlib.errors import LimitError, RulesError, positive_count
+from riddlerlib.errors import LimitError, RulesError, whole_number
 from riddlerlib.estimates import Moments
 from riddlerlib.game import MAX_STEPS
 from riddlerlib.player import BLOCK, OFTEN, Batch, Player, check_same_shape
@@ -28,16 +28,12 @@ class _Run:
     """One call's trials, cut into tasks in a way that does not depend on the workers."""
 
     def __init__(self, trials: float, seed: int | None, workers: int | None) -> None:
-        self.trials = positive_count("trials", trials)
-        if self.trials > MAX_TRIALS:
-            raise LimitError(f"trials can be at most 2**53; got {self.trials:.3g}.")
-        self.workers = positive_count(
-            "workers", os.cpu_count() or 1 if workers is None else workers
-        )
-        entropy = None if seed is None else positive_count("seed", seed, least=0)
+        self.trials = whole_number("trials", trials, 1, MAX_TRIALS)
+        self.workers = whole_number("workers", os.cpu_count() or 1 if workers is None else workers)
+        entropy = None if seed is None else whole_number("seed", seed, least=0)
         self.key = np.random.SeedSequence(entropy).generate_state(3, np.uint64)
 
-    def digests(self, player: Player, digest: Callable[[Batch], Digest]) -> Iterator[Digest]:
+    def digests(self, player: Player, digest: Callable[[Batch], Digest]) -> Generator[Digest]:
         """``digest`` of each batch of games, in order."""
         blocks = min(TASK_BLOCKS, -(-self.trials // (TASKS * BLOCK))) if player.program else 1
         starts = range(0, self.trials, blocks * BLOCK)
@@ -56,7 +52,7 @@ class _Run:
                     if player.program and player.replays >= OFTEN:
                         player.note(
                             "often needs plain Python, which is much slower. Look for integers "
-                            "over 2**63, a negative power of an integer (write 10.0**-k), or "
+                            "over 2**61, a negative power of an integer (write 10.0**-k), or "
                             "an error that follows a failed `given` (return there instead)."
                         )
             finally:

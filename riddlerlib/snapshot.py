@@ -44,8 +44,8 @@ def _read_only(kind: type, changers: str) -> type:
     return type(kind.__name__, (kind,), methods)
 
 
-CHANGERS = """__setitem__ __delitem__ __iadd__ __imul__ __ior__ __iand__ __isub__ __ixor__ add append
-clear discard extend insert pop popitem remove reverse setdefault sort update difference_update
+CHANGERS = """__setitem__ __delitem__ __iadd__ __imul__ __ior__ __iand__ __isub__ __ixor__ add
+append clear discard extend insert pop popitem remove reverse setdefault sort update difference_update
 intersection_update symmetric_difference_update"""
 READ_ONLY = {kind: _read_only(kind, CHANGERS) for kind in (list, dict, set)}
 
@@ -200,4 +200,4 @@ def fingerprint(value: Any, callers: tuple[Any, ...] = ()) -> Hashable:
         return type(value), *(fingerprint(item, callers) for item in items)
     if isinstance(value, float):
         return value.hex()  # 0.0 and -0.0 are equal, and NaN is not
-    return (type(value), value) if isinstance(value, Hashable) else type(value)
+    return type(value).__name__, value if isinstance(value, Hashable) else None

@@ -7,7 +7,7 @@ neighbour.
 import numpy as np
 from numba import njit
 
-from riddlerlib.kernels._arguments import whole_number
+from riddlerlib.errors import whole_number
 
 MAX_SEATS = 36
 ALL_RINGS = -1  # every bit set

@@ -7,7 +7,7 @@ three of a kind and (3, 2) is a full house.
 from collections.abc import Sequence
 from math import comb
 
-from riddlerlib.kernels._arguments import whole_number
+from riddlerlib.errors import whole_number
 
 MAX_DICE = 1_000
 MAX_PATTERNS = 1_000_000

@@ -15,7 +15,7 @@ from numbers import Rational, Real
 import numpy as np
 
 from riddlerlib.distribution import Distribution
-from riddlerlib.kernels._arguments import whole_number
+from riddlerlib.errors import whole_number
 from riddlerlib.ratio import Ratio
 
 MAX_GAMES = 10_000_000

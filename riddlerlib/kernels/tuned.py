@@ -12,7 +12,7 @@ import numpy as np
 
 from riddlerlib.compiler import inline, record, stop_if_halted
 from riddlerlib.draws import check_chance, checked_sides
-from riddlerlib.errors import positive_count
+from riddlerlib.errors import whole_number
 from riddlerlib.player import Kernel
 
 BUCKET_BITS = 12
@@ -62,9 +62,7 @@ def _run_length(rng: Any, geometric: Any) -> int:
 
 def _prepare_career(p: Any, games: int) -> tuple[Any, ...]:
     check_chance(p, None)
-    games = positive_count("games", games, least=0)
-    if games > LONGEST_CAREER:
-        raise ValueError(f"games can be at most 2**53; got {games}.")
+    games = whole_number("games", games, 0, LONGEST_CAREER)
     with np.errstate(divide="ignore"):
         log_hit, log_miss = float(np.log(float(p))), float(np.log1p(-float(p)))
     return float(p), games, _geometric_table(log_hit, games), _geometric_table(log_miss, games)
@@ -93,7 +91,7 @@ def _next_streak(rng: Any, career: Any, played: int, length: int) -> int:
 
 def _prepare_has_streak(p: Any, length: int, games: int) -> tuple[type, tuple[Any, ...]]:
     career = _prepare_career(p, games)
-    return bool, (career, min(positive_count("length", length), career[1] + 1))
+    return bool, (career, min(whole_number("length", length), career[1] + 1))
 
 
 @inline

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from num2words import num2words
 
-from riddlerlib.kernels._arguments import whole_number
+from riddlerlib.errors import whole_number
 
 Term = TypeVar("Term", bound=Hashable)
 

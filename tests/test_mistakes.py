@@ -1,0 +1,342 @@
+"""Each mistake that compiled code would hide gets the right answer or a clear error."""
+
+import functools
+import math
+import random
+import types
+from collections import Counter
+from fractions import Fraction
+from random import randint
+
+import numba
+import numpy as np
+import pandas as pd
+import pytest
+
+import riddlerlib as rl
+
+RARELY = 20_000  # far beyond the few games that are rehearsed in Python
+
+
+def define(source, **scope):
+    """Rules with no source file, as typed at a prompt."""
+    scope |= {"np": np, "math": math, "RARELY": RARELY, "Fraction": Fraction}
+    exec(source, scope)
+    return scope
+
+
+def rarely(statements, **scope):
+    """Rules that return 1, except that one game in RARELY runs these statements with n = 70."""
+    body = statements.replace("\n", "\n        ")
+    source = f"def rules(rng, n):\n    if rng.chance(1, RARELY):\n        {body}\n    return 1"
+    return define(source, **scope)["rules"]
+
+
+def run(rules, *args, **options):
+    return rl.simulate(rules, 200_000, 1, args, **options)
+
+
+def test_edited_global_table_and_helper_take_effect(capsys):
+    scope = define(
+        "BONUS = 1\nTABLE = np.array([10])\nLIST = [100]\nJUMPS = {1: 1000}\n"
+        "def helper(): return 10000\n"
+        "def rules(rng): return BONUS + TABLE[0] + LIST[0] + JUMPS.get(rng.roll(1), 0) + helper()"
+    )
+    answers = [rl.estimate(scope["rules"], 300).value]
+    for edit in [
+        "BONUS = 2",
+        "TABLE[0] = 20",
+        "LIST[0] = 200",
+        "JUMPS[1] = 2000",
+        "def helper(): return 20000",
+    ]:
+        exec(edit, scope)
+        answers.append(rl.estimate(scope["rules"], 300).value)
+    assert answers == [11111, 11112, 11122, 11222, 12222, 22222]
+    assert "plain Python" not in capsys.readouterr().err
+
+
+def test_edited_closure_module_and_njit_helper_take_effect(capsys):
+    settings = types.ModuleType("settings")
+    scope = define("SIDES = 1\ndef helper(): return SIDES")
+    settings.bonus, helper, extra = 10, numba.njit(scope["helper"]), 100
+
+    def rules(rng):
+        return helper() + settings.bonus + extra
+
+    assert rl.estimate(rules, 300).value == 111
+    scope["SIDES"], settings.bonus, extra = 2, 20, 200
+    assert rl.estimate(rules, 300).value == 222
+    assert "plain Python" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("holder", ["GOAL = {}", "GOAL = Box({})"])
+def test_a_solved_chain_notices_edits(holder):
+    goal = "GOAL.value" if "Box" in holder else "GOAL"
+    scope = define(
+        f"{holder.format(2)}\ndef step(rng, n): return n + 1, n + 1 == {goal}",
+        Box=type("Box", (), {"__init__": lambda self, value: setattr(self, "value", value)}),
+    )
+    chain = rl.Chain(scope["step"], 0)
+    assert chain.mean_steps() == 2
+    exec(f"{goal} = 5", scope)
+    assert chain.mean_steps() == 5
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "2**n",
+        "6 * 10 ** (69 - n)",
+        "1 << n",
+        "2**60 >> n",
+        "n * 2**60",
+        "2**60 + 2**60 + 2**60 + 2**60 + 2**60 + 2**60 + 2**60 + 2**60 * (n - 69)",
+        "sum([2**60 for _ in range(n)])",
+        "sum(-(2**60) for _ in range(n))",
+        "int(2.0**n)",
+        "math.floor(2.0**n)",
+        "round(2.0**n)",
+        "pow(3, n)",
+        "math.factorial(n)",
+        "math.comb(n, 35)",
+        "math.prod([n] * n)",
+    ],
+)
+def test_rare_overflow_gives_pythons_answer(expression):
+    values = run(rarely(f"return {expression}"), 70).values
+    assert set(values.tolist()) == {1, eval(expression, {"n": 70, "math": math})}
+
+
+def test_overflow_in_a_helpers_loop_is_caught(capsys):
+    def doubled(times):
+        stake = 1
+        while times > 0:
+            stake += stake
+            times -= 1
+        return stake
+
+    assert run(rarely("return doubled(n) // 2**60", doubled=doubled), 70).values.max() == 1024
+    assert "plain Python" not in capsys.readouterr().err
+
+
+def test_huge_constants_and_arguments_are_exact():
+    assert rl.simulate(lambda rng: 2**63 - 1 + rng.roll(1), 300).values[0] == 2**63
+    assert rl.simulate(lambda rng, n: n + 1, 300, args=(2**63 - 1,)).values[0] == 2**63
+
+
+@pytest.mark.parametrize(
+    "statements, value",
+    [
+        ("purse = [0, 0]\npurse[0] += 0.5\nreturn purse[0]", 0.5),
+        ("return 5 + (n / 20 in (3, 4))", 5),
+        ("return (np.full(1, n, np.int8) * 2)[0]", -116),
+        ("return (np.full(1, 2**60) * 16)[0]", 0),
+    ],
+)
+def test_containers_keep_pythons_and_numpys_meaning(statements, value):
+    assert set(run(rarely(statements), 70).values.tolist()) == {1, value}
+
+
+@pytest.mark.parametrize(
+    "statements, error, message",
+    [
+        ("return np.zeros(3)[n]", IndexError, "out of bounds"),
+        ("return np.zeros(3)[np.array([n])][0]", IndexError, "out of bounds"),
+        ("a = np.zeros((3, 3))\na[0, n] = 1", IndexError, "out of bounds"),
+        ("return [1, 2, 3][n]", IndexError, "out of range"),
+        ("return (1, 2, 3)[-n]", IndexError, "out of range"),
+        ("return", rl.RulesError, "every branch a `return`"),
+        ("return math.nan", rl.RulesError, "returned nan"),
+        ("return n * 1e308", rl.RulesError, "returned inf"),
+        ("return math.sqrt(-n) > 0", ValueError, "domain|nonnegative"),
+        ("return 1 // (n - 70)", ZeroDivisionError, "zero"),
+        ("if n < 0:\n    prize = 5\nreturn prize", UnboundLocalError, "prize"),
+        ("a = np.zeros(1, np.uint8)\na[0] = 4 * n", OverflowError, "out of bounds"),
+        ("a = np.full(1, n, np.int8)\na[0] += n", FloatingPointError, "overflow"),
+        ("return rng.chance(n)", rl.RulesError, "from 0 to 1; got 70"),
+        ("return rng.chance(n, 10)", rl.RulesError, "got 70 in 10"),
+        ("return rng.roll(n - 70)", rl.RulesError, "sides.*got 0"),
+        ("return rng.roll(n / 4)", rl.RulesError, "sides.*got 17.5"),
+        ("rng.weight(-n)", rl.RulesError, "not negative"),
+        ("rng.shuffle(np.zeros((2, 2)))", rl.RulesError, "one-dimensional"),
+        ("while n:\n    pass", rl.LimitError, "max_steps"),
+        ("while rng.roll(6) != 7:\n    pass", rl.LimitError, "max_steps"),
+    ],
+)
+def test_a_rare_mistake_is_reported_by_both_engines(statements, error, message):
+    rules = rarely(statements)
+    with pytest.raises(error, match=message):
+        run(rules, 70, max_steps=10_000)
+    with pytest.raises(error, match=message if error is not rl.LimitError else "max_steps|Chain"):
+        rl.exact(rules, (70,), max_steps=10_000)
+
+
+def test_the_limit_on_a_games_length_can_be_raised():
+    def rules(rng, n):
+        return sum(1 for _ in range(n if rng.chance(1, RARELY) else 1))
+
+    with pytest.raises(rl.LimitError, match="1,000,000 times"):
+        run(rules, 3_000_000)
+    with pytest.raises(rl.LimitError, match="2,000,000 times"):
+        run(rules, 3_000_000, max_steps=2e6)
+    assert run(rules, 3_000_000, max_steps=4e6).values.max() == 3_000_000
+
+
+def test_endless_recursion_is_an_error_not_a_crash():
+    scope = define("def deeper(n): return 1 + deeper(n + 1)")
+    with pytest.raises(rl.LimitError, match="called itself"):
+        run(rarely("return deeper(n)", deeper=scope["deeper"]), 70)
+
+
+@pytest.mark.parametrize("engine", [rl.exact, rl.simulate])
+@pytest.mark.parametrize(
+    "statements",
+    [
+        "return random.randint(1, 6)",
+        "return np.random.randint(6)",
+        "return randint(1, 6)",
+        "return generator.integers(6)",
+        "import random\nreturn random.random()",
+        "return helper()",
+        "return pd.Series([1, 2]).sample().item()",
+    ],
+)
+def test_other_sources_of_randomness_are_refused(engine, statements):
+    scope = {"random": random, "randint": randint, "generator": np.random.default_rng(), "pd": pd}
+    rules = rarely(statements, helper=lambda: np.random.rand(), **scope)
+    with pytest.raises(rl.RulesError, match="Draw from `rng`"):
+        engine(rules, args=(70,), **({"seed": 1} if engine is rl.simulate else {}))
+
+
+@pytest.mark.parametrize("engine", [rl.exact, rl.simulate])
+@pytest.mark.parametrize("deck", [[1, 2, 3], np.arange(3)])
+def test_games_cannot_change_what_they_share(engine, deck):
+    def rules(rng, deck):
+        rng.shuffle(deck)
+        return deck[0]
+
+    before = list(deck)
+    with pytest.raises(rl.RulesError, match="Work on a copy"):
+        engine(rules, args=(deck,))
+    assert list(deck) == before
+
+
+@pytest.mark.parametrize("engine", [rl.exact, rl.simulate])
+def test_games_cannot_remember_one_another(engine):
+    scope = define("wins = 0\ndef rules(rng):\n    global wins\n    wins += 1\n    return wins")
+    with pytest.raises(rl.RulesError, match="change `wins`"):
+        engine(scope["rules"])
+    tickets = iter(range(10**6))
+    with pytest.raises(rl.RulesError, match="remember nothing"):
+        engine(lambda rng: next(tickets))
+
+
+def test_uncompilable_rules_get_the_same_draws_and_one_note(capsys):
+    def with_counter(rng):
+        dice = [rng.roll(6) for _ in range(5)]
+        return max(Counter(dice).values()) + rng.normal()
+
+    def with_count(rng):
+        dice = [rng.roll(6) for _ in range(5)]
+        return max(dice.count(face) for face in dice) + rng.normal()
+
+    fast = rl.simulate(with_count, 2000, 7)
+    assert capsys.readouterr().err == ""
+    for _ in range(2):
+        np.testing.assert_allclose(rl.simulate(with_counter, 2000, 7).values, fast.values)
+    notes = capsys.readouterr().err.splitlines()
+    assert len(notes) == 1
+    assert "return max(Counter(dice).values())" in notes[0]
+
+
+def test_fractions_that_floats_would_spoil_stay_exact():
+    def rules(rng, step):
+        return step + step + step == 3 * step * rng.roll(1) and step * 3 == Fraction(3, 10)
+
+    assert rl.estimate(rules, 1000, args=(Fraction(1, 10),)).value == 1
+
+
+def test_try_in_the_rules_cannot_swallow_a_guard():
+    rules = rarely("try:\n    return 2**n\nexcept Exception:\n    return -1")
+    assert run(rules, 70).values.max() == 2**70
+
+
+def test_a_partial_works():
+    rules = functools.partial(lambda rng, sides: rng.roll(sides), sides=4)
+    assert rl.check(rl.simulate(rules, 30_000, 1), rl.exact(rules))
+
+
+@pytest.mark.parametrize("last", [1, 6])
+def test_exact_sends_an_unbounded_game_to_chain(last):
+    def rules(rng):
+        rolls = 1
+        while rng.roll(6) != last:
+            rolls += 1
+        return rolls
+
+    with pytest.raises(rl.LimitError, match="no bound.*`Chain`"):
+        rl.exact(rules, max_draws=500_000)
+
+
+def test_exact_refuses_too_many_paths_at_a_limit_that_can_be_raised():
+    def total(rng, dice):
+        return sum(rng.roll(20) for _ in range(dice))
+
+    with pytest.raises(rl.LimitError, match="over 5,000,000 draws.*`simulate`"):
+        rl.exact(total, (30,))
+    with pytest.raises(rl.LimitError, match="max_draws"):
+        rl.exact(total, (3,), max_draws=20_000)
+    assert rl.exact(total, (3,), max_draws=30_000).mean() == Fraction(63, 2)
+
+
+def test_exact_refuses_continuous_draws():
+    with pytest.raises(rl.RulesError, match="continuous.*`simulate`"):
+        rl.exact(lambda rng: rng.random() < 0.5)
+
+
+@pytest.mark.parametrize("engine", [rl.exact, rl.simulate, rl.estimate])
+def test_a_condition_that_never_holds(engine):
+    def rules(rng):
+        rng.given(rng.roll(6) == 7)
+        return 1
+
+    with pytest.raises(rl.RulesError, match="condition can hold"):
+        engine(rules)
+
+
+def test_more_trials_than_memory_holds():
+    with pytest.raises(rl.LimitError, match="GB.*`estimate`"):
+        rl.simulate(lambda rng: rng.roll(6), 1e14)
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ({"trials": 0}, "trials must be at least 1"),
+        ({"trials": 2.5}, "trials must be a whole number"),
+        ({"trials": math.nan}, "trials must be a whole number"),
+        ({"workers": 0}, "workers must be at least 1"),
+        ({"seed": -1}, "seed must be at least 0"),
+        ({"args": 6}, r"args=\(6,\)"),
+        ({"args": (6,)}, "must take `rng`"),
+    ],
+)
+def test_bad_options_are_named(options, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        rl.simulate(lambda rng: rng.roll(6), **options)
+
+
+@pytest.mark.parametrize(
+    "rules, message",
+    [
+        (lambda rng: "heads", "a bool, a number or a tuple"),
+        (lambda rng: [1, 2], "a bool, a number or a tuple"),
+        (lambda rng: (1, 2) if rng.chance(1, 2) else 1, "branch"),
+        (lambda rng: rng.randint(1, 6), "no `randint`. It has roll"),
+    ],
+)
+@pytest.mark.parametrize("engine", [rl.exact, rl.simulate])
+def test_bad_outcomes_and_draws_are_named(engine, rules, message):
+    with pytest.raises((rl.RulesError, AttributeError), match=message):
+        engine(rules)
