@@ -143,6 +143,9 @@ def _compare_hits(found: Estimate, truth: Any, within: float | None) -> Finding:
     low, high = found.interval(1 - FALSE_ALARM)
     wanted = within or RESOLUTION * min(p, 1 - p) or CERTAINTY
     detail = _describe_gap(found, truth, math.sqrt(p * (1 - p) / found.kept))
+    if not low <= p <= high and not found.boolean and found.hits in (0, found.kept):
+        # Numbers that were all 0 may be a lottery that nobody won.
+        return False, False, f"{detail}, and no outcome varied (for yes/no, return a bool)"
     return not low <= p <= high, (high - low) / 2 <= wanted, detail
 
 
@@ -181,7 +184,9 @@ def _compare_cdfs(sample: Sample, truth: Distribution, within: float | None) -> 
     atoms = np.array(truth.outcomes, dtype=float)
     heights = np.cumsum([0, *map(float, truth.probabilities)])
     # Look just either side of each atom, since rounding can move a whole atom across a step.
-    blur = 64 * np.spacing(np.abs(atoms).max())
+    gaps = np.diff(atoms, prepend=-np.inf, append=np.inf)
+    nearest = np.minimum(np.minimum(gaps[:-1], gaps[1:]), np.abs(atoms).max())
+    blur = np.maximum(256 * np.spacing(np.abs(atoms)), ROUNDING * nearest)
     points = np.concatenate([atoms - blur, atoms + blur])
     simulated = np.searchsorted(values, points, side="right") / sample.kept
     gap = np.abs(simulated - heights[np.searchsorted(atoms, points, side="right")]).max()

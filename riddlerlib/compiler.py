@@ -39,7 +39,7 @@ from numba.extending import (
 
 from riddlerlib import draws, stand_ins
 from riddlerlib.game import Game
-from riddlerlib.rewriting import OPERATORS, guard_arithmetic, nested_code
+from riddlerlib.rewriting import OPERATORS, guard_arithmetic, leave_on_rejection, nested_code
 from riddlerlib.snapshot import contents, fingerprint, is_copy, quote
 
 BLOCK = 256  # games that share a stream of random words
@@ -166,11 +166,16 @@ def _scaled(context: Any, builder: Any, rng: Any, n: Any) -> Any:
 
 @_primitive(types.none(RNG))
 def _reject(context: Any, builder: Any, rng: Any) -> None:
-    # Python stops here. Numba leaks memory when it raises, so the game plays on instead,
+    # Python stops here. Numba leaks memory when it raises, so a helper plays on instead,
     # and `_finish` winds the generator back to this point.
     with builder.if_then(builder.not_(builder.load(_field(builder, rng, REJECTED)))):
         builder.store(builder.load(_field(builder, rng, NOW)), _field(builder, rng, AT_REJECTION))
     builder.store(BIT(1), _field(builder, rng, REJECTED))
+
+
+@_primitive(types.boolean(RNG))
+def _rejected(context: Any, builder: Any, rng: Any) -> Any:
+    return builder.load(_field(builder, rng, REJECTED))
 
 
 @_primitive(types.none(RNG, types.float64))
@@ -491,7 +496,7 @@ GUARDED = {int, abs, round, divmod, pow} | {
 GUARDS = {f"_rl_{name}": _guarded(getattr(operator, name)) for name in [*OPERATORS.values(), "neg"]}
 GUARDS |= {"_rl_tick": _tick, "_rl_settle": _settle, "_rl_assume": _assume, "_rl_fits": _fits}
 GUARDS |= {"_rl_dtype_int": np.int64, "_rl_dtype_float": np.float64, "_rl_dtype_bool": np.bool_}
-GUARDS["_rl_same"] = inline(lambda result: result)
+GUARDS |= {"_rl_same": inline(lambda result: result), "_rl_rejected": _rejected}
 
 _translated: dict[Hashable, Any] = {}
 
@@ -692,13 +697,25 @@ def compile_game(game: Game) -> Program:
         with warnings.catch_warnings():
             warnings.simplefilter("error", numba.NumbaTypeSafetyWarning)
             warnings.simplefilter("ignore", numba.NumbaExperimentalFeatureWarning)
-            rules, args = _translate(game.rules), _translate(game.args)
+            rules, args = _translate(_leaving(game.rules)), _translate(game.args)
             outcome = _result_type(rules, (RNG, *_argument_types(args)))
             return Program(_one_by_one(rules, game.may_call("weight")), args, _shape(outcome))
     except NotCompilable:
         raise
     except Exception as error:  # Numba refuses in many ways, and Python is always right
         raise NotCompilable(f"Numba cannot compile {_culprit(game, str(error))}") from error
+
+
+def _leaving(rules: FunctionType) -> FunctionType:
+    leaving = FunctionType(
+        leave_on_rejection(rules.__code__),
+        rules.__globals__,
+        rules.__name__,
+        rules.__defaults__,
+        rules.__closure__,
+    )
+    leaving.__kwdefaults__ = rules.__kwdefaults__
+    return leaving
 
 
 @cache

@@ -24,10 +24,12 @@ class Estimate:
     trials: int
     #: How many of them met every ``given``.
     kept: int
-    #: How many were ``True``, for a yes/no outcome; otherwise ``None``.
+    #: How many were true, if every outcome was a bool, 0 or 1; otherwise ``None``.
     hits: int | None = None
     #: The skewness of the outcomes, which slows the mean's approach to a normal law.
     skewness: float = 0.0
+    #: Whether the outcomes were bools, not numbers that happened to be 0 and 1.
+    boolean: bool = False
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
         """A confidence interval, as ``(low, high)``.
@@ -101,6 +103,7 @@ class Moments:
     origin: Any = 0
     sums: tuple[float, float, float] = (0.0, 0.0, 0.0)
     yes_no: bool = True
+    boolean: bool = True
 
     @classmethod
     def of(cls, values: np.ndarray, weights: np.ndarray | None = None) -> "Moments":
@@ -123,7 +126,7 @@ class Moments:
                 (values.astype(object) - origin).astype(float), 0.0
             )
             yes_no = bool(np.isin(values, (0, 1)).all())
-        return cls(len(values), origin, (first, second, third), yes_no and weights is None)
+        return cls(len(values), origin, (first, second, third), yes_no and weights is None, False)
 
     def _about(self, origin: Any) -> tuple[float, float, float]:
         first, second, third = self.sums
@@ -138,8 +141,8 @@ class Moments:
         if not (self.count and other.count):
             return self if self.count else other
         first, second, third = map(sum, zip(self.sums, other._about(self.origin), strict=True))
-        yes_no = self.yes_no and other.yes_no
-        return Moments(self.count + other.count, self.origin, (first, second, third), yes_no)
+        kinds = self.yes_no and other.yes_no, self.boolean and other.boolean
+        return Moments(self.count + other.count, self.origin, (first, second, third), *kinds)
 
     def estimate(self, trials: int) -> Estimate:
         """The mean and its uncertainty."""
@@ -153,4 +156,4 @@ class Moments:
         stderr = math.sqrt(squares / (n - 1) / n) if n > 1 else math.inf
         hits = round(self.origin * n + first) if self.yes_no else None
         value = float(self.origin + shift) if hits is None else hits / n
-        return Estimate(value, stderr, trials, n, hits, skewness)
+        return Estimate(value, stderr, trials, n, hits, skewness, self.boolean)

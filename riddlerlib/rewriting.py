@@ -125,6 +125,11 @@ def _as_loop(generator: CodeType, start: str, step: str) -> CodeType:
 
 
 def _without_generators(items: list[Any]) -> Iterator[Any]:
+    # Python 3.14 writes a call of `any` or `all` twice, once as a shortcut. Keep the plain one.
+    while "LOAD_COMMON_CONSTANT IS_OP" in (names := " ".join(_name(i) or "-" for i in items)):
+        place = names[: names.index("LOAD_COMMON_CONSTANT IS_OP")].count(" ")
+        items[place - 2].arg = (True, items[place - 2].arg[1])
+        del items[place - 1 : items.index(items[place + 2].arg) + 2]
     caller = None
     for item in items:
         name = _name(item)
@@ -160,8 +165,8 @@ def _maybe_unset(items: list[Any], local: str) -> bool:
 
 
 def _guarding(items: list[Any], parameters: set[str]) -> Iterator[Any]:
-    stored = {item.arg for item in items if _name(item) == "STORE_FAST"} - parameters
-    flags = {x: f"_rl_vset_{x}" for x in stored if isinstance(x, str) and _maybe_unset(items, x)}
+    stored = {str(item.arg) for item in items if _name(item) == "STORE_FAST"} - parameters
+    flags = {x: f"_rl_vset_{x}" for x in stored if _maybe_unset(items, x)}
     for site, item in enumerate(items):
         name = _name(item)
         if name == "BINARY_OP" and BinaryOp(item.arg).name in OPERATORS:
@@ -182,13 +187,13 @@ def _guarding(items: list[Any], parameters: set[str]) -> Iterator[Any]:
             yield from _snippet("_rl_settle()", item)
         elif name == "LOAD_GLOBAL" and not item.arg[0] and item.arg[1] in ("int", "float", "bool"):
             item.arg = (False, f"_rl_dtype_{item.arg[1]}")  # not called, so `dtype=int`
-        elif name.startswith("LOAD_FAST") and item.arg in flags:
+        elif name.startswith("LOAD_FAST") and str(item.arg) in flags:
             yield from _snippet(f"_rl_assume({flags[item.arg]})", item)
         yield item
         if name == "RESUME":
             for flag in flags.values():
                 yield from _snippet(f"{flag} = False", item)
-        elif name == "STORE_FAST" and item.arg in flags:
+        elif name == "STORE_FAST" and str(item.arg) in flags:
             yield from _snippet(f"{flags[item.arg]} = True", item)
 
 
@@ -201,6 +206,22 @@ def guard_arithmetic(code: CodeType) -> CodeType:
             inner.co_varnames[: inner.co_argcount + inner.co_kwonlyargcount + starred]
         )
     return _rewrite(_rewrite(code, _without_generators), lambda items: _guarding(items, parameters))
+
+
+def leave_on_rejection(code: CodeType) -> CodeType:
+    """Return None straight after an ``rng.given(...)`` that fails."""
+    body = Bytecode.from_code(code)
+    items, rng = list(_split(body)), None
+    body.clear()
+    for before, item in zip([None, *items], items, strict=False):
+        body.append(item)
+        if _name(item) in ("LOAD_ATTR", "LOAD_METHOD") and item.arg in ("given", (True, "given")):
+            rng = before if _name(before).startswith(("LOAD_FAST", "LOAD_DEREF")) else None
+        elif rng and (_name(before), _name(item)) == ("CALL", "POP_TOP"):
+            body.extend([rng.copy(), Instr("STORE_FAST", "_rl_vrng")])
+            body.extend(_snippet("if _rl_rejected(_rl_vrng): return None", item))
+            rng = None
+    return body.to_code()
 
 
 def nested_code(code: CodeType) -> Iterator[CodeType]:

@@ -69,6 +69,10 @@ class Sample:
         """The chance of this outcome or a smaller one, as an :class:`Estimate`."""
         return self.map(lambda values: values <= outcome).mean()
 
+    def share_kept(self) -> Any:
+        """The chance that every ``given`` holds, as an :class:`Estimate`."""
+        return Moments(self.trials, 0, (self.kept,) * 3).estimate(self.trials)
+
     def __getitem__(self, part: int | str) -> "Sample":
         if not self._is_tuple:
             raise TypeError("Only tuple outcomes have parts. For single games, index .values.")

@@ -53,7 +53,7 @@ class _Run:
                         player.note(
                             "often needs plain Python, which is much slower. Look for integers "
                             "over 2**61, a negative power of an integer (write 10.0**-k), or "
-                            "an error that follows a failed `given` (return there instead)."
+                            "an error that follows a failed `given` in a helper or a step."
                         )
             finally:
                 getattr(finished, "close", lambda: None)()

@@ -44,9 +44,11 @@ def _read_only(kind: type, changers: str) -> type:
     return type(kind.__name__, (kind,), methods)
 
 
-CHANGERS = """__setitem__ __delitem__ __iadd__ __imul__ __ior__ __iand__ __isub__ __ixor__ add
-append clear discard extend insert pop popitem remove reverse setdefault sort update difference_update
-intersection_update symmetric_difference_update"""
+CHANGERS = """
+    __setitem__ __delitem__ __iadd__ __imul__ __ior__ __iand__ __isub__ __ixor__ add append clear
+    discard extend insert pop popitem remove reverse setdefault sort update difference_update
+    intersection_update symmetric_difference_update
+"""
 READ_ONLY = {kind: _read_only(kind, CHANGERS) for kind in (list, dict, set)}
 
 

@@ -1,4 +1,4 @@
-"""Plain versions of builtins that Numba lacks, or lets overflow. They compile with guards."""
+"""Plain versions of builtins that Numba lacks, lets overflow or is slow to compile."""
 
 import math
 from fractions import Fraction
@@ -31,6 +31,26 @@ def _all(items: Any) -> bool:
         if not item:
             return False
     return True
+
+
+def _sorted(items: Any, key: Any = None, reverse: bool = False) -> list[Any]:
+    result = list(items)
+    if key is not None:
+        result.sort(key=key, reverse=reverse)
+        return result
+    # Shell's sort suits a hand of dice, and compiles seconds sooner than Numba's own.
+    gap = len(result)
+    while gap > 1:
+        gap = gap // 3 + 1 if gap > 8 else 1
+        for place in range(gap, len(result)):
+            item = result[place]
+            while place >= gap and item < result[place - gap]:
+                result[place] = result[place - gap]
+                place -= gap
+            result[place] = item
+    if reverse:
+        result.reverse()
+    return result
 
 
 def _factorial(n: int) -> int:
@@ -67,6 +87,7 @@ def power(base: int, exponent: int) -> int:
 
 REPLACING: dict[Any, Any] = {
     sum: _sum,
+    sorted: _sorted,
     any: _any,
     all: _all,
     math.prod: _prod,

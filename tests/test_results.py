@@ -107,6 +107,7 @@ def test_too_few_trials_never_agree(capsys):
     for found, truth in [
         (hits(0, 200_000), 1e-10),
         (hits(5, 10), 0.5),
+        (rl.Sample([0] * 10_000).mean(), 0.1),  # a prize of a million, one time in ten million
         (rl.Sample([3.0, 4.0]).mean(), 3.5),
         (rl.Sample([7] * 10).mean(), 7),
         (rl.Sample([7] * 10_000).mean(), 7.001),
@@ -114,8 +115,14 @@ def test_too_few_trials_never_agree(capsys):
     ]:
         verdict = rl.check(found, truth)
         assert verdict.status == "inconclusive" and not verdict
-    assert capsys.readouterr().out.count("too few trials") == 6
+    assert capsys.readouterr().out.count("too few trials") == 7
     assert rl.check(rl.Sample([7] * 10_000).mean(), 7)
+
+
+def test_the_cdf_check_is_sharp_at_every_scale():
+    truth = rl.Distribution({1e-20: 0.25, 1e-19: 0.25, 0.3: 0.25, 1e20: 0.25})
+    assert rl.check(rl.Sample([1e-20, 1e-19, 0.1 + 0.2, 1e20] * 10_000), truth)
+    assert rejects(rl.Sample([2e-20, 1e-19, 0.3, 1e20] * 10_000), truth)
 
 
 def test_wrong_answers_are_caught():

@@ -178,6 +178,17 @@ def test_a_strategy_is_an_argument(capsys):
     assert capsys.readouterr().err == ""
 
 
+@pytest.mark.parametrize("cards", [0, 1, 2, 9, 200])
+def test_compiled_sorting_is_pythons(cards, capsys):
+    def rules(rng, cards):
+        hand = [rng.roll(50) for _ in range(cards)]
+        both = sorted(hand) + sorted(hand, reverse=True)
+        return sum(place * card for place, card in enumerate(both))
+
+    fast, plain = (rl.simulate(rules, 300, 1, (cards,), compiled=c) for c in (True, False))
+    assert np.array_equal(fast.values, plain.values) and capsys.readouterr().err == ""
+
+
 def test_strings_and_arrays_survive_as_arguments(capsys):
     def wait(rng, pattern, cost):
         flips = ""
@@ -204,14 +215,15 @@ def test_tuple_outcomes_keep_their_types():
     assert rl.check(games.pmf((4, True, 2.0)), 0.25)
 
 
-def test_given_counts_attempts_and_guards_what_follows():
+def test_given_counts_attempts_and_guards_what_follows(capsys):
     def rules(rng):
         x = rng.roll(4) - 1
         rng.given(x != 0)
         return 6 // x
 
-    games = rl.simulate(rules, 4000, 1)
-    assert games.trials == 4000 and 2800 < games.kept == len(games.values) < 3200
+    games = rl.simulate(rules, 40_000, 1)
+    assert games.trials == 40_000 and games.kept == len(games.values)
+    assert rl.check(games.share_kept(), 0.75) and capsys.readouterr().err == ""
     assert set(games.values) == {2, 3, 6}
     assert rl.exact(rules).mean() == Fraction(11, 3)
 
