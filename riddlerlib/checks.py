@@ -20,6 +20,7 @@ RESOLUTION = 0.1  # a check must be able to see an error of this share of the an
 CERTAINTY = 0.01  # how rare exceptions must be shown to be, where none were seen
 CDF_RESOLUTION = 0.02
 FEWEST_TRIALS = 100
+LOPSIDED = 0.2  # the skewness of a mean whose variance rests on about 25 outcomes
 ROUNDING = 1e-9
 
 # Whether the two conflict, whether the test was sharp enough to tell, and what was found.
@@ -63,6 +64,7 @@ def check(
     A simulation *agrees* only if it had enough trials to catch an error of ``within``;
     otherwise the verdict is *inconclusive*. By default that is a tenth of the answer (of the
     rarer side, for a chance; of the standard deviation, if the answer is 0), or 0.02 for a CDF.
+    It is inconclusive too if a few extreme outcomes carry the sample's variance.
     ``within`` never widens what passes. ``show=False`` returns the verdict without showing it.
     """
     if within is not None and not within > 0:
@@ -171,9 +173,18 @@ def _compare_means(found: Estimate, truth: Any, within: float | None) -> Finding
         return False, sure and _equal(found.value, target), f"{detail}, and no outcome varied"
     if kept < FEWEST_TRIALS:
         return False, False, detail
-    wanted = within or RESOLUTION * (abs(target) or stderr * math.sqrt(kept))
     # Weights that cancel the variance leave only rounding, which is not random.
     conflict = abs(found.value - target) > margin + 64 * math.ulp(target)
+    for estimate, other in zip(estimates, (target, found.value), strict=False):
+        if abs(estimate.skewness) > LOPSIDED * math.sqrt(estimate.kept):
+            # A larger outcome, not yet seen, could close any gap on the side of the tail.
+            beyond = estimate.skewness * (other - estimate.value) > 0
+            return (
+                conflict and not beyond,
+                False,
+                f"{detail}, and a few outcomes carry the variance",
+            )
+    wanted = within or RESOLUTION * (abs(target) or stderr * math.sqrt(kept))
     return conflict, margin <= wanted, detail
 
 

@@ -39,7 +39,7 @@ from numba.extending import (
 
 from riddlerlib import draws, stand_ins
 from riddlerlib.game import Game
-from riddlerlib.rewriting import OPERATORS, guard_arithmetic, leave_on_rejection, nested_code
+from riddlerlib.rewriting import OPERATORS, UNARY, guard_arithmetic, leave_on_rejection, nested_code
 from riddlerlib.snapshot import contents, fingerprint, is_copy, quote
 
 BLOCK = 256  # games that share a stream of random words
@@ -251,10 +251,10 @@ def _check_flat(items: Any) -> Any:
 # Guards. Trouble sets the top bits of a word, without a branch, so that LLVM can still turn an
 # `if` into a select. The word is read on return, and the limit on loops sees that we get there.
 #
-# Every integer is kept within ROOM, a quarter of what 64 bits hold. So a sum cannot overflow
-# before it is tested, and `count + 1` needs no test: the headroom outlasts 2**51 such steps.
+# Every integer is kept within ROOM, where floats are exact too. So a sum cannot overflow before
+# it is tested, and `count + 1` needs no test: the headroom outlasts 2**50 such steps.
 
-ROOM = 2**61
+ROOM = 2**53
 SMALL_STEP = 1024
 
 _limit = np.zeros(1, np.int64)  # the most loop turns allowed; negative stops every thread
@@ -345,16 +345,32 @@ def _whole_operation(builder: Any, name: str, a: Any, b: Any) -> Any:
     return result
 
 
+def _differs_from_python(name: str, kinds: list[Any], last: Any) -> bool:
+    """Whether Numba gives this operation another meaning, so that no guard can help."""
+    items = [getattr(kind, "dtype", kind) for kind in kinds]
+    arrays = [kind for kind in kinds if isinstance(kind, types.Array)]
+    modest = isinstance(last, types.IntegerLiteral) and 0 <= last.literal_value < 64
+    return (
+        types.uint64 in items
+        or any(getattr(array.dtype, "bitwidth", 64) < 64 for array in arrays)  # NumPy would wrap
+        or (
+            name in ("pow", "lshift", "rshift")
+            and bool(arrays)
+            and all(map(_is_whole, items))
+            and not modest
+        )
+        or (name == "add" and isinstance(kinds[0], types.List) and items[0] != items[1])
+        or (name == "invert" and kinds[0] == types.boolean)
+    )
+
+
 def _guard_signature(typing: Any, function: Any, operands: tuple[Any, ...]) -> Any:
     """Type and emit ``function(*operands)``, flagging any result that is not Python's."""
     kinds = [types.unliteral(k.type if isinstance(k, types.Optional) else k) for k in operands]
     name = re.sub("^i(?=add|sub|mul|floordiv|pow|.shift)", "", function.__name__)
     whole = all(map(_is_whole, kinds))
-    for kind in kinds:
-        # Numba widens these where NumPy would wrap round.
-        narrow = isinstance(kind, types.Array) and getattr(kind.dtype, "bitwidth", 64) < 64
-        if narrow or getattr(kind, "dtype", kind) == types.uint64:
-            return None
+    if _differs_from_python(name, kinds, operands[-1]):
+        return None
     direct = whole and name in ("add", "sub", "mul", "lshift", "rshift")
     small_step = name in ("add", "sub") and any(
         isinstance(k, types.IntegerLiteral) and abs(k.literal_value) <= SMALL_STEP for k in operands
@@ -493,7 +509,10 @@ GUARDED = {int, abs, round, divmod, pow} | {
     for name, function in vars(math).items()
     if callable(function) and not name.startswith(("_", "is"))
 }
-GUARDS = {f"_rl_{name}": _guarded(getattr(operator, name)) for name in [*OPERATORS.values(), "neg"]}
+GUARDS = {
+    f"_rl_{name}": _guarded(getattr(operator, name))
+    for name in [*OPERATORS.values(), *UNARY.values()]
+}
 GUARDS |= {"_rl_tick": _tick, "_rl_settle": _settle, "_rl_assume": _assume, "_rl_fits": _fits}
 GUARDS |= {"_rl_dtype_int": np.int64, "_rl_dtype_float": np.float64, "_rl_dtype_bool": np.bool_}
 GUARDS |= {"_rl_same": inline(lambda result: result), "_rl_rejected": _rejected}
@@ -528,18 +547,18 @@ def _translate(value: Any, callers: tuple[Any, ...] = ()) -> Any:
         vars(module).update({k: _translate(v, callers) for k, v in contents(value).items()})
         return module
     if _is_huge(value):
-        raise NotCompilable("it uses an integer beyond 2**61")
+        raise NotCompilable("it uses an integer beyond 2**53")
     if isinstance(value, dict):
         return _lookup(value)
     if isinstance(value, Fraction):
         return float(value)
-    if isinstance(value, list) or type(value) is tuple:
+    if isinstance(value, list | tuple | set | frozenset):
         items = [_translate(item, callers) for item in value]
         if isinstance(value, list) and {type(item) for item in items} == {int, float}:
             items = [float(item) for item in items]
         if items and all(map(is_copy, value)):  # Numba would call them by pointer, unguarded
             raise NotCompilable("it uses a list or tuple of functions")
-        return tuple(items)
+        return getattr(value, "_make", tuple)(items)
     if isinstance(value, Hashable) and value in stand_ins.REPLACING:
         return _compiled_copy(stand_ins.REPLACING[value])
     if isinstance(value, Hashable) and value in GUARDED:
@@ -554,9 +573,11 @@ def _translate_function(function: FunctionType, callers: tuple[Any, ...]) -> Any
         for step in dis.get_instructions(inner):
             if step.opname == "PUSH_EXC_INFO":  # it would swallow our guards
                 raise NotCompilable(f"`{function.__name__}` uses `try` or `with`")
+            if step.opname == "LOAD_ATTR" and step.argval == "flat":
+                raise NotCompilable("Numba does not check the bounds of `.flat`")
             if step.opname.endswith("_CONST") and _is_huge(step.argval):
                 line = quote(code.co_filename, step.positions.lineno)  # type: ignore[union-attr, arg-type]
-                raise NotCompilable(f"{line} has an integer beyond 2**61")
+                raise NotCompilable(f"{line} has an integer beyond 2**53")
             if step.opname == "LOAD_GLOBAL" and hasattr(builtins, step.argval):
                 reached[step.argval] = getattr(builtins, step.argval)
     reached |= contents(function)

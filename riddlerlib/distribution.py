@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ROWS_SHOWN = 20
+SLACK = 1e-9
 
 
 def _total(terms: Iterable[Any]) -> Any:
@@ -28,10 +29,13 @@ class Distribution:
     """Outcomes and their probabilities, from :func:`exact`, a :class:`Chain` or a dict.
 
     Answers are fractions if the probabilities and outcomes are, and floats otherwise.
-    Nothing is rescaled, so rules that use ``weight`` may give a total other than 1.
+    Probabilities that fall short of 1, as when an endless tail is left off, can be drawn and
+    looked up, but have no mean.
+
+    :param weighted: The total need not be 1, because the rules used ``weight``.
     """
 
-    def __init__(self, probabilities: Mapping[Any, Any]) -> None:
+    def __init__(self, probabilities: Mapping[Any, Any], *, weighted: bool = False) -> None:
         table = {plain_outcome(x): plain_outcome(p) for x, p in probabilities.items() if p != 0}
         if not table or min(table.values()) < 0:
             raise ValueError("A distribution needs a positive probability, and no negative ones.")
@@ -40,6 +44,10 @@ class Distribution:
         self.outcomes = tuple(map(tidy, self._table))
         #: Their probabilities.
         self.probabilities = tuple(self._table.values())
+        self._weighted = weighted
+        self._mass = math.fsum(map(float, self.probabilities))
+        if self._mass > 1 + SLACK and not weighted:
+            raise ValueError(f"These probabilities add up to {self._mass:g}. Divide by the total.")
         self._zero = _total([0 * self.probabilities[0]])
 
     def items(self) -> Iterator[tuple[Any, Any]]:
@@ -64,6 +72,8 @@ class Distribution:
             raise ValueError(f"A quantile's level is from 0 to 1; got {level!r}.")
         # The float 0.1 is just over a tenth, which would step past a CDF of exactly 1/10.
         level = Fraction(str(level)) if isinstance(level, float) else level
+        if level > self._mass + SLACK:
+            raise ValueError(f"These probabilities add up to only {self._mass:g}.")
         reached = (x for x in self.outcomes if self.cdf(x) >= level)
         return next(reached, self.outcomes[-1])
 
@@ -75,6 +85,10 @@ class Distribution:
         """The mean; the chance of ``True`` for a yes/no outcome; a tuple for tuple outcomes."""
         if isinstance(self.outcomes[0], tuple):
             return tuple(part.mean() for part in self._parts())
+        if self._mass < 1 - SLACK and not self._weighted:
+            raise ValueError(
+                f"These probabilities fall short of 1 by {1 - self._mass:.2g}, so there is no mean."
+            )
         return _total(x * p for x, p in self.items())
 
     def var(self) -> Any:
@@ -83,8 +97,7 @@ class Distribution:
             return tuple(part.var() for part in self._parts())
         mean = self.mean()
         # Outcomes that weighted rules never reach count as 0, as they do in the mean.
-        unreached = 1 - self._cumulative[-1]
-        missing = unreached * mean**2 if abs(unreached) > 1e-12 else 0
+        missing = (1 - self._cumulative[-1]) * mean**2 if self._weighted else 0
         return _total((x - mean) ** 2 * p for x, p in self.items()) + missing
 
     def std(self) -> Any:
@@ -98,7 +111,7 @@ class Distribution:
         for x, p in self.items():
             image = plain_outcome(function(x))
             table[image] = table.get(image, 0) + p
-        return Distribution(table)
+        return Distribution(table, weighted=self._weighted)
 
     def __getitem__(self, index: int) -> "Distribution":
         """The distribution of one part of a tuple outcome."""

@@ -168,9 +168,10 @@ def exact(
     if len({type(outcome) is tuple for outcome in chances}) > 1:
         raise RulesError("The rules return a tuple from some branches and a number from others.")
     # Only conditioning rescales: a weighted mean is not self-normalised.
-    total = sum(chances.values())
-    if not total:
+    if not any(chances.values()):
         raise RulesError(NEVER_KEPT if rejected else "Every game has weight 0.")
-    scale = total if rejected else 1
-    convert = float if explorer.inexact else Fraction
-    return Distribution({outcome: convert(p / scale) for outcome, p in chances.items()})
+    if rejected:
+        total = sum(chances.values())
+        chances = {outcome: p / total for outcome, p in chances.items()}
+    table = {outcome: float(p) for outcome, p in chances.items()} if explorer.inexact else chances
+    return Distribution(table, weighted=explorer.weighted)

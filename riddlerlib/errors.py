@@ -30,7 +30,7 @@ def whole_number(name: str, value: Any, least: int = 1, most: float = math.inf) 
 
 def plain_outcome(outcome: Any) -> Any:
     """What the rules returned, in Python's own types, if it is something they may return."""
-    if type(outcome) in (int, bool):
+    if type(outcome) in (int, bool, Fraction):
         return outcome
     if isinstance(outcome, np.generic):
         outcome = outcome.item()

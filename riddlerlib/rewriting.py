@@ -21,6 +21,7 @@ OPERATORS = {
     "RSHIFT": "rshift",
 }
 OPERATORS |= {f"INPLACE_{opcode}": f"i{name}" for opcode, name in OPERATORS.items()}
+UNARY = {"UNARY_NEGATIVE": "neg", "UNARY_INVERT": "invert"}
 
 # Numba has no generator expressions, so one that feeds a builtin becomes a plain loop:
 # how the result starts, what each item does to it, and what is then left for the builtin.
@@ -176,8 +177,8 @@ def _guarding(items: list[Any], parameters: set[str]) -> Iterator[Any]:
             stores, names = _spill(1, site)
             yield from [*stores, Instr("LOAD_FAST", names[0]), Instr("LOAD_FAST", names[0])]
             continue
-        if name == "UNARY_NEGATIVE":
-            yield from _call("neg", 1, item, site)
+        if name in UNARY:
+            yield from _call(UNARY[name], 1, item, site)
             continue
         if name in ("STORE_SUBSCR", "CONTAINS_OP"):
             stores, names = _spill(3 if name == "STORE_SUBSCR" else 2, site)

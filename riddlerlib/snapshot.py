@@ -13,7 +13,7 @@ from collections.abc import Callable, Hashable
 from fractions import Fraction
 from functools import lru_cache, partial
 from numbers import Number
-from types import CellType, CodeType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, NoReturn
 
 import numpy as np
@@ -110,14 +110,17 @@ class Snapshot:
         value = getattr(value, "py_func", value) if callable(value) else value  # undo an @njit
         if isinstance(value, FunctionType) and (is_rules or self._is_helper(value)):
             return self.copies.get(value) or self._function(value)
+        if isinstance(value, MethodType) and is_rules:
+            self.opaque = True
+            return MethodType(self.freeze(value.__func__, is_rules), value.__self__)
         if isinstance(value, partial):
             function = self.freeze(value.func, is_rules)
             return partial(function, *self.freeze(value.args), **self.freeze(value.keywords))
         if type(value) is np.ndarray:
             value = value.copy()
             value.flags.writeable = False
-        elif type(value) is tuple:
-            return tuple(map(self.freeze, value))
+        elif isinstance(value, tuple):
+            return getattr(value, "_make", tuple)(map(self.freeze, value))
         elif type(value) is dict:
             return READ_ONLY[dict]({key: self.freeze(item) for key, item in value.items()})
         elif type(value) in READ_ONLY:

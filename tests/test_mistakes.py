@@ -89,11 +89,11 @@ def test_a_solved_chain_notices_edits(holder):
         "2**n",
         "6 * 10 ** (69 - n)",
         "1 << n",
-        "2**60 >> n",
-        "n * 2**60",
-        "2**60 + 2**60 + 2**60 + 2**60 + 2**60 + 2**60 + 2**60 + 2**60 * (n - 69)",
-        "sum([2**60 for _ in range(n)])",
-        "sum(-(2**60) for _ in range(n))",
+        "2**50 >> n",
+        "n * 2**50 * 2**50",
+        "2**52 + 2**52 * (n - 69) + 1",
+        "sum([2**52 for _ in range(n * n)])",
+        "sum(-(2**52) for _ in range(n * n))",
         "int(2.0**n)",
         "math.floor(2.0**n)",
         "round(2.0**n)",
@@ -103,8 +103,9 @@ def test_a_solved_chain_notices_edits(holder):
         "math.prod([n] * n)",
     ],
 )
-def test_rare_overflow_gives_pythons_answer(expression):
+def test_rare_overflow_gives_pythons_answer(expression, capsys):
     values = run(rarely(f"return {expression}"), 70).values
+    assert capsys.readouterr().err == ""  # so the guards were at work
     assert set(values.tolist()) == {1, eval(expression, {"n": 70, "math": math})}
 
 
@@ -116,7 +117,9 @@ def test_overflow_in_a_helpers_loop_is_caught(capsys):
             times -= 1
         return stake
 
-    assert run(rarely("return doubled(n) // 2**60", doubled=doubled), 70).values.max() == 1024
+    assert (
+        run(rarely("return doubled(n) // 2**30 // 2**30", doubled=doubled), 70).values.max() == 1024
+    )
     assert "plain Python" not in capsys.readouterr().err
 
 
@@ -129,9 +132,13 @@ def test_huge_constants_and_arguments_are_exact():
     "statements, value",
     [
         ("purse = [0, 0]\npurse[0] += 0.5\nreturn purse[0]", 0.5),
+        ("purse = [1]\npurse += [0.5]\nreturn purse[1]", 0.5),
+        ("return (np.full(1, 1) << n)[0]", 0),
+        ("return ~(n > 0)", -2),
+        ("x = 0.5\nif n:\n    x = 2**52 * (n - 68) + 1\nreturn int(x) % 10", 3),
         ("return 5 + (n / 20 in (3, 4))", 5),
         ("return (np.full(1, n, np.int8) * 2)[0]", -116),
-        ("return (np.full(1, 2**60) * 16)[0]", 0),
+        ("return (np.full(1, 2**50) * 2**14)[0]", 0),
     ],
 )
 def test_containers_keep_pythons_and_numpys_meaning(statements, value):
@@ -144,6 +151,7 @@ def test_containers_keep_pythons_and_numpys_meaning(statements, value):
         ("return np.zeros(3)[n]", IndexError, "out of bounds"),
         ("return np.zeros(3)[np.array([n])][0]", IndexError, "out of bounds"),
         ("a = np.zeros((3, 3))\na[0, n] = 1", IndexError, "out of bounds"),
+        ("return np.zeros(3).flat[n]", IndexError, "out of bounds"),
         ("return [1, 2, 3][n]", IndexError, "out of range"),
         ("return (1, 2, 3)[-n]", IndexError, "out of range"),
         ("return", rl.RulesError, "every branch a `return`"),

@@ -34,6 +34,15 @@ def test_best_of_two_d20():
     assert "39/400 = 0.0975" in repr(truth) and "39/400" in truth._repr_html_()
 
 
+def test_probabilities_must_add_up():
+    with pytest.raises(ValueError, match="add up to 100"):
+        rl.Distribution({1: 30, 2: 70})
+    truncated = rl.Distribution({1: 0.5, 2: 0.25})
+    assert truncated.cdf(2) == 0.75
+    with pytest.raises(ValueError, match="short of 1 by 0.25"):
+        truncated.mean()
+
+
 def test_a_huge_fraction_can_be_shown():
     chance = rl.Ratio(3**9000 + 1, 3**9001 * 10**1000 + 1) * 10**1000
     for number in (chance, 1 - 2 * chance, chance**1, -(-chance)):  # noqa: B002
@@ -117,6 +126,12 @@ def test_too_few_trials_never_agree(capsys):
         assert verdict.status == "inconclusive" and not verdict
     assert capsys.readouterr().out.count("too few trials") == 7
     assert rl.check(rl.Sample([7] * 10_000).mean(), 7)
+
+
+def test_a_heavy_tail_is_inconclusive_not_a_false_alarm():
+    wealth = np.random.default_rng(1).lognormal(0, 5, (300, 10_000))
+    verdicts = [rl.check(rl.Sample(run).mean(), np.exp(12.5), show=False) for run in wealth]
+    assert {verdict.status for verdict in verdicts} == {"inconclusive"}
 
 
 def test_the_cdf_check_is_sharp_at_every_scale():
