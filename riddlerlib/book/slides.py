@@ -1,5 +1,6 @@
 """The slides of a chapter: one for each cell marked for them, under the nearest heading."""
 
+import re
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -8,6 +9,7 @@ from riddlerlib.book.cells import as_read, tags
 from riddlerlib.book.contents import Chapter
 from riddlerlib.book.markup import cell_html, code_html, headings, prose_html, split_heading
 
+_BOLD_OPENING = re.compile(r"\A\*\*([^*\n]{1,40})\*\*(?=\n\n)")  # serves as a heading
 _KINDS = ("discussion", "guess", "answer", "rules", "puzzle", "slide")
 _HEADINGS = {"puzzle": "The puzzle", "guess": "What is your guess?", "discussion": "To discuss"}
 
@@ -25,7 +27,9 @@ def slides(chapter: Chapter) -> list[Slide]:
     for cell in map(as_read, chapter.notebook.cells[1:]):
         is_prose = cell.cell_type == "markdown"
         if kind := next((kind for kind in _KINDS if kind in tags(cell)), None):
-            own, rest = split_heading(cell.source) if is_prose else ("", "")
+            own, rest = (
+                split_heading(_BOLD_OPENING.sub(r"## \1", cell.source)) if is_prose else ("", "")
+            )
             if is_prose:
                 body = prose_html(rest)
             else:

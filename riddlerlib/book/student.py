@@ -16,8 +16,8 @@ _SIGNPOSTS = {
     "answer": (
         "## Test your answer\n\n"
         "Replace the `...` in `check(...)` with your number, or with your rules and their "
-        "arguments: `check(rules, args=(1, 2))`. You will be told whether you are right, "
-        "too high or too low."
+        "arguments: `check(rules, args=(1, 2))`. Rules are played many times, and judged by the "
+        "mean of what they return. You will be told whether you are right, too high or too low."
     ),
     "exercise": "## Exercises",
 }
