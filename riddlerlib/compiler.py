@@ -60,6 +60,11 @@ class TooLong(GaveUp):
     """Raised by compiled code past the limit on loop turns."""
 
 
+def native(function: Callable[..., Any]) -> Any:
+    """Compile a tuned kernel for Python to call, with no guards."""
+    return numba.njit(function, nogil=True, no_cfunc_wrapper=True)
+
+
 def inline(function: Callable[..., Any]) -> Any:
     """Compile a piece of a tuned kernel, with no guards."""
     return numba.njit(function, **INLINE)
@@ -694,7 +699,7 @@ def _driver(fill: Any) -> Any:
             cursor[1] = kept
             cursor[2] |= weighted
 
-    return numba.njit(play, nogil=True, no_cfunc_wrapper=True)
+    return native(play)
 
 
 class Program:

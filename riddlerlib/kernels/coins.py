@@ -5,8 +5,8 @@ neighbour.
 """
 
 import numpy as np
-from numba import njit
 
+from riddlerlib.compiler import inline, native
 from riddlerlib.errors import whole_number
 
 MAX_SEATS = 36
@@ -47,7 +47,7 @@ def count_rings(seats: int) -> list[int]:
     return _count_rings(whole_number("seats", seats, 1, MAX_SEATS)).tolist()
 
 
-@njit
+@inline
 def _count_heads(ring: int) -> int:
     heads = 0
     while ring:
@@ -56,7 +56,7 @@ def _count_heads(ring: int) -> int:
     return heads
 
 
-@njit(nogil=True)
+@native
 def _count_rings(seats: int) -> np.ndarray:
     """Test 64 rings at once, with one bit of a word for each.
 
