@@ -175,9 +175,9 @@ class TestDungeonDice:
 
     @pytest.mark.parametrize("sides", [1, 2, 7])
     def test_the_formulas_match_the_rules(self, dungeon, sides):
-        truth = rl.exact(dungeon.four_dice, args=(sides,))
-        assert dungeon.distribution(dungeon.reach_a, sides) == truth[0]
-        assert dungeon.distribution(dungeon.reach_b, sides) == truth[1]
+        a, b = (rl.exact(rules, args=(sides,)) for rules in (dungeon.method_a, dungeon.method_b))
+        assert dungeon.distribution(dungeon.reach_a, sides) == a
+        assert dungeon.distribution(dungeon.reach_b, sides) == b
 
     def test_ten_rounds_almost_always_score_13(self, dungeon):
         assert dungeon.reach_after(10, 13, 20) - dungeon.reach_after(10, 14, 20) > 0.98
