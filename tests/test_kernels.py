@@ -125,7 +125,6 @@ def test_round_table():
 def test_rings_match_a_test_on_strings(seats):
     rings = [f"{ring:0{seats}b}" for ring in range(2**seats)]
     clashes = ["11" in ring + ring[0] for ring in rings]
-    assert [coins.has_neighbouring_heads(int(ring, 2), seats) for ring in rings] == clashes
     heads = [ring.count("1") for ring, clash in zip(rings, clashes, strict=True) if not clash]
     assert coins.count_rings(seats) == np.bincount(heads).tolist()
 
@@ -147,17 +146,11 @@ def test_digits_match_numpy(number, base):
     assert digits.digits(number, base) == [int(digit, 36) for digit in np.base_repr(number, base)]
 
 
-def test_small_helpers_compile_inside_rules(capsys):
-    def three_of_a_kind(rng):
-        roll = digits.digits(rng.roll(6**5) - 1, 6, 5)
-        return dice.group_sizes(roll) == [3, 1, 1]
+def test_digits_compile_inside_rules(capsys):
+    def total(rng):
+        return sum(digits.digits(rng.roll(6**5) - 1, 6, 5))
 
-    def clear_ring(rng):
-        return not coins.has_neighbouring_heads(rng.roll(256) - 1, 8)
-
-    for rules, truth in (three_of_a_kind, Fraction(25, 162)), (clear_ring, Fraction(47, 256)):
-        assert rl.exact(rules).mean() == truth
-        assert rl.check(rl.estimate(rules, trials=100_000, seed=1), truth, show=False)
+    assert rl.check(rl.estimate(total, trials=100_000, seed=1), 12.5, show=False)
     assert capsys.readouterr().err == ""  # rules that stay in plain Python say so
 
 
@@ -195,8 +188,6 @@ def test_the_cycle_limit_counts_steps():
         (dice.pattern_counts, (200, 100), "patterns"),
         (coins.count_rings, (0,), "at least 1"),
         (coins.count_rings, (64,), "at most 36"),
-        (coins.has_neighbouring_heads, (256, 8), "ring must be"),
-        (coins.has_neighbouring_heads, (0, 0), "seats must be"),
         (digits.digits, (-1, 6), "number must be"),
         (digits.digits, (2.5, 6), "number must be"),
         (digits.digits, (5, 1), "base must be"),

@@ -13,28 +13,6 @@ MAX_SEATS = 36
 ALL_RINGS = -1  # every bit set
 
 
-def rotate(ring: int, seats: int) -> int:
-    """Return the ring turned by one seat: bits move right, and the lowest wraps to the top.
-
-    >>> f"{rotate(0b0011, seats=4):04b}"
-    '1001'
-    """
-    if seats < 1:
-        raise ValueError("seats must be at least 1")
-    if ring < 0 or ring >> (seats - 1) > 1:
-        raise ValueError("ring must be from 0 to 2**seats - 1")
-    return (ring >> 1) | ((ring & 1) << (seats - 1))
-
-
-def has_neighbouring_heads(ring: int, seats: int) -> bool:
-    """Return whether two neighbours in the ring both show heads. It compiles inside rules.
-
-    >>> has_neighbouring_heads(0b1001, seats=4), has_neighbouring_heads(0b0101, seats=4)
-    (True, False)
-    """
-    return ring & rotate(ring, seats) != 0
-
-
 def count_rings(seats: int) -> list[int]:
     """Count the rings with no neighbouring heads, by testing every one of the ``2**seats``.
 

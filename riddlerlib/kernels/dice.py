@@ -4,6 +4,7 @@ A pattern lists the sizes of the groups of equal dice, largest first. With five 
 three of a kind and (3, 2) is a full house.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from math import comb
 
@@ -13,32 +14,13 @@ MAX_DICE = 1_000
 MAX_PATTERNS = 1_000_000
 
 
-def group_sizes(roll: Sequence[int]) -> list[int]:
-    """Return a roll's pattern as a list. Use this inside rules, where it compiles.
-
-    >>> group_sizes([4, 2, 4, 6, 4])
-    [3, 1, 1]
-    """
-    faces = sorted(roll)
-    sizes = [1] * min(len(faces), 1)
-    for i in range(1, len(faces)):
-        if faces[i] == faces[i - 1]:
-            sizes[-1] += 1
-        else:
-            sizes.append(1)
-    sizes.sort()
-    return sizes[::-1]
-
-
 def pattern(roll: Sequence[int]) -> tuple[int, ...]:
-    """Return a roll's pattern as a tuple, which can be counted or used as a key.
-
-    Numba cannot compile a tuple of varying length, so rules should call :func:`group_sizes`.
+    """Return a roll's pattern. Rules that call this run in plain Python.
 
     >>> pattern([4, 2, 4, 2, 4])
     (3, 2)
     """
-    return tuple(group_sizes(roll))
+    return tuple(sorted(Counter(roll).values(), reverse=True))
 
 
 def pattern_counts(dice: int, sides: int) -> dict[tuple[int, ...], int]:
