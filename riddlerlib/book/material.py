@@ -61,7 +61,7 @@ def _download(notebook: NotebookNode, folder_url: str | None) -> str:
     """A downloaded notebook has no other chapters beside it, so its links must not expect any."""
     notebook = deepcopy(notebook)
     for cell in notebook.cells:
-        if cell.cell_type == "markdown":
+        if cell.cell_type == "markdown" or shown(cell, "text/markdown"):
             cell.source = relink(cell.source, folder_url)
         for data in displays(cell):
             if "text/markdown" in data:

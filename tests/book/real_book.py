@@ -34,6 +34,7 @@ def given_away(answers, text):
     A number with under three significant digits, such as 2 or 1/4, occurs innocently everywhere,
     so it does not count.
     """
+    text = re.sub(r"https?://\S+", "", text)
     text = re.sub(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"\1/\2", text)
     text = re.sub(r"(?<=\d)(,|\{,\}|_)(?=\d{3})", "", text)
     stated = []

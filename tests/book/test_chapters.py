@@ -26,6 +26,14 @@ def test_every_notebook_is_listed_and_saved_without_outputs():
         assert not any(cell.get("outputs") for cell in cells), chapter.name
 
 
+def test_the_front_page_example_runs_and_gives_the_fraction_that_it_claims():
+    front = (ROOT / "chapters" / "index.md").read_text(encoding="utf-8")
+    names = {}
+    exec(re.search(r"(?s)```python\n(.*?)```", front)[1], names)
+    mean = names["truth"].mean()
+    assert f"a fraction, {mean.numerator}/{mean.denominator}." in front
+
+
 def test_prerequisites_come_first_in_the_book_and_in_the_plan():
     plan = (ROOT / "chapters" / "teaching.md").read_text(encoding="utf-8")
     weeks = "".join(re.findall(r"(?m)^\| \d+ \|.*", plan))

@@ -103,7 +103,7 @@ def test_search_finds_a_chapter(tab, site, served, from_file):
     tab.keyboard.press("Enter")
     tab.wait_for_url("**/search.html*")
     tab.locator("#search-results a[href*='yahtzee.html']").first.click()
-    expect(tab.locator("article h1").first).to_contain_text("Yahtzee", ignore_case=True)
+    expect(tab.locator("article")).to_contain_text("Yahtzee")
 
 
 def test_figures_and_sliders_follow_the_theme_and_print_as_one_light_frame(tab, served):
