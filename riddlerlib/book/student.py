@@ -12,12 +12,19 @@ from riddlerlib.book.markup import cell_html
 
 _DECLARATIONS = (ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign)
 _SIGNPOSTS = {
-    "rules": "## Write the rules\n\nReplace each `...` with what the docstring describes.",
+    "rules": (
+        "## Write the rules\n\n"
+        "Replace each `...` with what the docstring describes. Take all luck from `rng`: "
+        "`rng.roll(sides)`, `rng.chance(p)`, `rng.choice(items)`, `rng.shuffle(items)` or "
+        "`rng.random()`. Play a whole game with `rl.simulate(rules, args=(1, 2))`. If the rules "
+        "make one turn, and return the next state and whether the game is over, give them to "
+        "`rl.Chain(rules, start, args=(1, 2))`."
+    ),
     "answer": (
         "## Test your answer\n\n"
-        "Replace the `...` in `check(...)` with your number, or with your rules and their "
-        "arguments: `check(rules, args=(1, 2))`. Rules are played many times, and judged by the "
-        "mean of what they return. You will be told whether you are right, too high or too low."
+        "Replace the `...` in `check(...)` with a number, a simulation, or the rules of a whole "
+        "game: `check(rules, args=(1, 2))`. Games are judged by the mean of what they return. "
+        "You will be told whether you are right, too high or too low."
     ),
     "exercise": "## Exercises",
 }
