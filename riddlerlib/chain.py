@@ -7,7 +7,7 @@ from typing import Any
 
 from riddlerlib import linear
 from riddlerlib.distribution import Distribution
-from riddlerlib.enumeration import MAX_DRAWS, NEVER_KEPT, Explorer
+from riddlerlib.enumeration import NEVER_KEPT, Explorer
 from riddlerlib.errors import LimitError, RulesError, plain_outcome, whole_number
 from riddlerlib.game import MAX_STEPS, Game, bind_strategies
 from riddlerlib.ratio import Ratio
@@ -16,10 +16,23 @@ from riddlerlib.snapshot import fingerprint
 
 MAX_STATES = 200_000
 MAX_CYCLE = 1_000
+MAX_DRAWS = 8_000_000
+LONGEST_STATE = 4096  # bits; a stake that keeps doubling would fill the memory
+TOO_BIG = (
+    "If the states are endless, use `after(n)` or `simulate`. Otherwise keep less in the state, "
+    "or raise `{}`."
+)
 
 
 def _is_state(state: Any) -> bool:
-    return all(map(_is_state, state)) if type(state) is tuple else isinstance(state, int)
+    if type(state) is tuple:
+        return all(map(_is_state, state))
+    if isinstance(state, int) and state.bit_length() > LONGEST_STATE:
+        raise LimitError(
+            f"A state has passed 2**{LONGEST_STATE}, so the states seem endless. Use `after(n)` "
+            "for a smaller n, or `simulate`."
+        )
+    return isinstance(state, int)
 
 
 def _check_turn(turn: Any) -> None:
@@ -37,7 +50,7 @@ class _Table:
 
     def __init__(self, chain: "Chain", game: Game) -> None:
         self.chain, self.game = chain, game
-        self.explorer = Explorer(game, chain.max_draws)
+        self.explorer = Explorer(game, chain.max_draws, TOO_BIG.format("max_draws"))
         self._moves: dict[Any, dict[tuple[Any, bool], Any]] = {}
         self.rejecting: dict[Any, Any] = {}
         self._solver: linear.ExactSolver | linear.FloatSolver | None = None
@@ -47,9 +60,8 @@ class _Table:
         if state not in self._moves:
             if len(self._moves) == self.chain.max_states:
                 raise LimitError(
-                    f"The chain has over {self.chain.max_states:,} states, such as {state}. If "
-                    "they are endless, use `after(n)` or `simulate`. Otherwise keep less in the "
-                    "state, or raise `max_states`."
+                    f"The chain has over {self.chain.max_states:,} states, such as {state}. "
+                    + TOO_BIG.format("max_states")
                 )
             moves, rejected = self.explorer.explore(state, *self.game.args[1:])
             if self.explorer.weighted:
@@ -131,7 +143,7 @@ class Chain:
     :param exact: ``False`` solves in sparse floats, for chains of 100,000 states.
     :param max_states: The most states to explore.
     :param max_cycle: For fractions, the most states that can all reach one another.
-    :param max_draws: The most draws over all the paths of one turn.
+    :param max_draws: The most draws over all the paths from all the states.
     """
 
     def __init__(

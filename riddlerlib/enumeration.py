@@ -12,14 +12,18 @@ from riddlerlib.game import MAX_STEPS, Game
 
 MAX_DRAWS = 5_000_000
 DEEP = 500  # draws in one game that suggest it has no bound
+UNBOUNDED = (
+    "The game seems to have no bound on its length: write one turn as a `Chain`, or use `simulate`."
+)
+TOO_MANY = "Use `simulate`, or a `Chain` whose state keeps only what matters, or raise `max_draws`."
 NEVER_KEPT = "No game meets every `given`. Check that the condition can hold."
 
 
 class Explorer(Draws):
     """An ``rng`` that steers the rules down each path in turn, like an odometer."""
 
-    def __init__(self, game: Game, max_draws: float) -> None:
-        self.game = game
+    def __init__(self, game: Game, max_draws: float, advice: str = TOO_MANY) -> None:
+        self.game, self.advice = game, advice
         self.max_draws = whole_number("max_draws", max_draws)
         #: Whether any probability was a float. Floats are fractions too, so the sums stay exact.
         self.inexact = False
@@ -29,7 +33,7 @@ class Explorer(Draws):
         self._taken: list[Any] = []
         self._forks: list[list[Any]] = []
         self._replay = iter(self._taken)
-        self._spent = 0
+        self._spent = 0  # over every call of `explore`
         self._ratio: Any = 1
 
     def _fork(self, results: Sequence[Any], weights: Sequence[int] | None, total: int) -> Any:
@@ -40,13 +44,7 @@ class Explorer(Draws):
         return results[0]
 
     def _refuse(self) -> NoReturn:
-        advice = (
-            "The game seems to have no bound on its length: write one turn as a `Chain`, or use "
-            "`simulate`."
-            if len(self._taken) > DEEP
-            else "Use `simulate`, or a `Chain` whose state keeps only what matters, or raise "
-            "`max_draws`."
-        )
+        advice = UNBOUNDED if len(self._taken) > DEEP else self.advice
         raise LimitError(
             f"Following every path of `{self.game.name}` takes over {self.max_draws:,} draws. "
             + advice
@@ -101,7 +99,6 @@ class Explorer(Draws):
         # Summing numerators for each denominator is far quicker than summing Fractions.
         tally: dict[tuple[Any, int], Any] = {}
         odds = [(1, 1)]  # the chance of each prefix of the path
-        self._spent = 0
         while True:
             self._replay, self._ratio, game.steps = iter(taken), 1, 0
             try:

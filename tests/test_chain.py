@@ -89,6 +89,14 @@ def test_stuck_and_endless_chains_still_have_an_after():
     assert rl.Chain(walk, 0, (-1,)).after(100).var() == 100
 
 
+def test_endless_chains_are_refused_before_they_grow_costly():
+    with pytest.raises(rl.LimitError, match="seem endless"):
+        rl.Chain(lambda rng, stake: (2 * stake, rng.chance(1, 2)), 1).mean_steps()
+    wide = rl.Chain(lambda rng, total: (total + rng.roll(100), False), 0, max_draws=10_000)
+    with pytest.raises(rl.LimitError, match=r"after\(n\).*max_draws"):
+        wide.mean_steps()
+
+
 def test_sparse_floats_for_100_000_states():
     def climb(rng, height):
         height = height + 1 if rng.chance(3, 4) else max(height - 1, 0)

@@ -1,4 +1,5 @@
 import math
+import os
 import signal
 import subprocess
 import sys
@@ -7,6 +8,8 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_notebook
 from scipy import stats
 
 import riddlerlib as rl
@@ -274,7 +277,6 @@ def test_import_and_use_change_no_global_state():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and terminals")
 def test_a_long_run_shows_progress_and_ctrl_c_stops_it():
-    import os
     import pty
     import termios
 
@@ -304,3 +306,18 @@ def test_a_long_run_shows_progress_and_ctrl_c_stops_it():
     finally:
         process.kill()
         os.close(terminal)
+
+
+@pytest.mark.parametrize("building, has_bar", [("", True), ("1", False)])
+def test_a_notebook_shows_progress_except_in_the_build(building, has_bar):
+    source = """
+        import time, riddlerlib as rl
+        def slow(rng):
+            time.sleep(0.001)
+            return rng.roll(6)
+        rl.estimate(slow, 1500, compiled=False)
+    """
+    notebook = new_notebook(cells=[new_code_cell(textwrap.dedent(source))])
+    NotebookClient(notebook).execute(env=os.environ | {"RIDDLER_BUILD": building})
+    streams = [output for output in notebook.cells[0].outputs if output.output_type == "stream"]
+    assert any("trials/s" in stream.text for stream in streams) == has_bar
