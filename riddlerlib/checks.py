@@ -133,7 +133,8 @@ def _compare_distributions(a: Distribution, b: Distribution) -> Finding:
 
 def _describe_gap(found: Estimate, truth: Any, stderr: float) -> str:
     other = f"simulated {truth}" if isinstance(truth, Estimate) else f"exact {describe(truth)}"
-    text = f"simulated {found} ({found.describe_trials()}), {other}"
+    size = "" if found.hits in (0, found.kept) else f" ({found.describe_trials()})"
+    text = f"simulated {found}{size}, {other}"
     if not (0 < stderr < math.inf and found.stderr):
         return text
     return f"{text}, {abs(found.value - float(truth)) / stderr:.1f} standard errors apart"

@@ -357,6 +357,7 @@ def _differs_from_python(name: str, kinds: list[Any], last: Any) -> bool:
     modest = isinstance(last, types.IntegerLiteral) and 0 <= last.literal_value < 64
     return (
         types.uint64 in items
+        or any(isinstance(array, LongListType) for array in arrays)
         or any(getattr(array.dtype, "bitwidth", 64) < 64 for array in arrays)  # NumPy would wrap
         or (
             name in ("pow", "lshift", "rshift")
@@ -439,7 +440,7 @@ def _fits(typing: Any, item: Any, container: Any) -> Any:
     held = getattr(container, "value_type", getattr(container, "dtype", None))
     lossy = _is_whole(held) and isinstance(item, types.Float)
     lossy |= isinstance(held, types.Boolean) and isinstance(item, types.Integer)
-    if lossy and not isinstance(container, types.Array):
+    if lossy and type(container) is not types.Array:
         return None
 
     def codegen(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
@@ -455,6 +456,25 @@ def _fits(typing: Any, item: Any, container: Any) -> Any:
 # Translating a snapshot into values that Numba accepts.
 
 LOOKUP_SPAN = 1_000_000
+LONGEST_TUPLE = 64  # Numba's time to compile a tuple grows as the square of its length
+
+
+class LongList(np.ndarray):
+    """A long outside list of numbers, held as an array."""
+
+
+class LongListType(types.Array):
+    """An array, with its slices and copies, on which the guards allow no array arithmetic."""
+
+    def __init__(self, dtype: Any, readonly: bool) -> None:
+        super().__init__(dtype, 1, "A", readonly, name=f"list of {dtype}, readonly={readonly}")
+
+    def copy(self, *args: Any, **changes: Any) -> Any:
+        return LongListType(self.dtype, changes.get("readonly", not self.mutable))
+
+
+register_model(LongListType)(models.ArrayModel)
+typeof_impl.register(LongList)(lambda items, _: LongListType(numba.from_dtype(items.dtype), True))
 
 
 class Lookup(types.Dummy):
@@ -561,6 +581,8 @@ def _translate(value: Any, callers: tuple[Any, ...] = ()) -> Any:
         items = [_translate(item, callers) for item in value]
         if isinstance(value, list) and {type(item) for item in items} == {int, float}:
             items = [float(item) for item in items]
+        if len(items) > LONGEST_TUPLE and {type(item) for item in items} in ({int}, {float}):
+            return np.array(items).view(LongList)
         if items and all(map(is_copy, value)):  # Numba would call them by pointer, unguarded
             raise NotCompilable("it uses a list or tuple of functions")
         return getattr(value, "_make", tuple)(items)

@@ -64,7 +64,7 @@ class Estimate:
     def _rounded(self, number: float) -> str:
         """``number``, to the second digit of the standard error."""
         if not 0 < self.stderr < math.inf:
-            return f"{number:.6g}"
+            return f"{number:.3g}" if self.hits == 0 else f"{number:.9g}"
         places = 1 - math.floor(math.log10(self.stderr))
         if number and not 1e-4 <= max(abs(number), abs(self.value)) < 1e15:
             return f"{number:.{max(0, places + math.floor(math.log10(abs(number))))}e}"
@@ -89,7 +89,8 @@ class Estimate:
     def __repr__(self) -> str:
         low, high = map(self._rounded, self.interval())
         span = "every outcome the same" if low == "-inf" else f"95% interval {low} to {high}"
-        return f"{self} ({span}; {self.describe_trials()})"
+        counted = self.hits in (0, self.kept) and self.kept == self.trials
+        return f"{self} ({span})" if counted else f"{self} ({span}; {self.describe_trials()})"
 
     def _repr_html_(self) -> str:
         return f"<span>{self!r}</span>"

@@ -107,7 +107,7 @@ def simulate(
     :param rules: A function that returns a bool, a number or a tuple of them.
     :param trials: How many games to attempt. ``1e6`` works.
     :param seed: Fixes the result, whatever the number of workers. ``None`` picks a new one.
-    :param args: Further arguments. New values of the same types need no new compile.
+    :param args: Further arguments. New numbers, strings or arrays need no new compile.
     :param workers: How many threads; by default, one for each core.
     :param max_steps: How often one game may go round its loops before it is taken to be endless.
     :param compiled: ``False`` plays the same games in plain Python, where a debugger works.

@@ -146,6 +146,21 @@ def test_containers_keep_pythons_and_numpys_meaning(statements, value):
 
 
 @pytest.mark.parametrize(
+    "statements, value, compiles",
+    [
+        ("return LONG[n] + LONG[-1] + len(LONG) + sum(LONG[:3]) + (n in LONG)", 10_073, True),
+        ("deck = list(LONG)\nrng.shuffle(deck)\nreturn max(deck)", 4999, True),
+        ("return (LONG + LONG)[n]", 70, False),
+        ("return (LONG[n:] * 2)[0]", 70, False),
+        ("deck = LONG.copy()\ndeck[0] = 0.5\nreturn deck[0]", 0.5, False),
+    ],
+)
+def test_a_long_list_is_still_a_list(statements, value, compiles, capsys):
+    assert set(run(rarely(statements, LONG=list(range(5000))), 70).values.tolist()) == {1, value}
+    assert not (compiles and capsys.readouterr().err)
+
+
+@pytest.mark.parametrize(
     "statements, error, message",
     [
         ("return np.zeros(3)[n]", IndexError, "out of bounds"),
