@@ -7,6 +7,7 @@ import time
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from importlib import import_module
+from tempfile import TemporaryDirectory
 
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
@@ -17,6 +18,8 @@ from riddlerlib.book.audit import faults
 from riddlerlib.book.contents import Chapter
 
 _ENVIRONMENT = {"RIDDLER_BUILD": "1", "MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+# Kernels that start together can race for a TCP port, so use socket files where there are any.
+_TRANSPORT = {"transport": "ipc"} if os.name == "posix" else {"transport_encryption": "auto"}
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -30,9 +33,8 @@ class Run:
         self._cell = 0
         self._stopped = threading.Event()
         # With no folders to search, the only kernel is the running interpreter's own.
-        self._kernel = AsyncKernelManager(
-            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), transport_encryption="auto"
-        )
+        specs = KernelSpecManager(kernel_dirs=[])
+        self._kernel = AsyncKernelManager(kernel_spec_manager=specs, **_TRANSPORT)
         self._client = NotebookClient(
             chapter.notebook,
             km=self._kernel,
@@ -47,9 +49,13 @@ class Run:
         """Run every cell, and note what went wrong in `faults`."""
         start = time.perf_counter()
         try:
-            self._client.execute(
-                cwd=self.chapter.path.parent, env=os.environ | _ENVIRONMENT, cleanup_kc=True
-            )
+            with TemporaryDirectory() as private:
+                self._kernel.connection_file = os.path.join(private, "k.json")
+                if self._kernel.transport == "ipc":
+                    self._kernel.ip = os.path.join(private, "k")
+                self._client.execute(
+                    cwd=self.chapter.path.parent, env=os.environ | _ENVIRONMENT, cleanup_kc=True
+                )
             self.faults = faults(self.chapter.notebook)
         except (CellExecutionError, TimeoutError, RuntimeError) as error:
             self.faults = [f"cell {self._cell} failed. {_COLOUR_CODE.sub('', str(error))}"]
