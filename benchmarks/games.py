@@ -47,11 +47,11 @@ def birthdays(rng: Any, days: int) -> int:
 
 
 def low_roll(rng: Any, sides: int) -> float:
-    score, place, last = 0.0, 1.0, sides - 1
+    score, place, shrink, last = 0.0, 1.0, 1 / sides, sides - 1
     while last > 0:
         digit = rng.roll(sides) - 1
         if digit <= last:
-            place /= sides
+            place *= shrink
             score += digit * place
             last = digit
     return score

@@ -114,6 +114,8 @@ def _next_word(builder: Any, rng: Any) -> Any:
     fields = [_field(builder, rng, NOW, index) for index in range(4)]
     a, b, c, counter = map(builder.load, fields)
     word = builder.add(builder.add(a, b), counter)
+    # An empty instruction: LLVM would otherwise regroup these sums into a longer chain.
+    word = builder.asm(ir.FunctionType(WORD, [WORD]), "", "=r,0", [word], side_effect=False)
     rotated = builder.or_(builder.shl(c, WORD(24)), builder.lshr(c, WORD(40)))
     state = (
         builder.xor(b, builder.lshr(b, WORD(11))),

@@ -77,7 +77,7 @@ def _next_streak(rng: Any, career: Any, played: int, length: int) -> int:
     """
     p, games, hit_runs, miss_runs = career
     end, known = played + length, 0  # the streak's first `known` games are hits
-    sparse = p * length < 0.25
+    sparse = p * length < 0.7
     while end <= games:
         if sparse and known == 0:  # hits are so rare that it pays to jump to the next one
             end, known = end + _run_length(rng, miss_runs), 1
