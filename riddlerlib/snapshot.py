@@ -3,6 +3,7 @@
 It is taken on every call, so an edit is never missed, and no game can affect the next.
 """
 
+import builtins
 import dis
 import hashlib
 import inspect
@@ -138,10 +139,7 @@ class Snapshot:
     def _function(self, function: FunctionType) -> FunctionType:
         code = function.__code__
         cells = {name: CellType() for name in code.co_freevars}
-        scope: dict[str, Any] = {
-            "__name__": function.__module__,
-            "__builtins__": function.__builtins__,
-        }  # type: ignore[attr-defined]
+        scope: dict[str, Any] = {"__name__": function.__module__, "__builtins__": builtins}
         ticking = count_loops(code, code.co_filename)
         copy = FunctionType(ticking, scope, function.__name__, None, tuple(cells.values()))
         self.copies[function] = copy  # first, since the function may call itself
