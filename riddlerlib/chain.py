@@ -238,7 +238,11 @@ class Chain:
         max_steps: float = MAX_STEPS,
         compiled: bool = True,
     ) -> "ChainSample":
-        """Play ``step`` itself to the end of each game, with the options of :func:`simulate`."""
+        """Play ``step`` itself to the end of each game, with the options of :func:`simulate`.
+
+        The result's ``steps`` is a :class:`Sample` of each game's length, and its ``state`` is
+        one of each game's final state.
+        """
         from riddlerlib.simulation import simulate
 
         self._game()

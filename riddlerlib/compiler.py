@@ -40,7 +40,7 @@ from numba.extending import (
 from riddlerlib import draws, stand_ins
 from riddlerlib.game import Game
 from riddlerlib.rewriting import OPERATORS, UNARY, guard_arithmetic, leave_on_rejection, nested_code
-from riddlerlib.snapshot import contents, fingerprint, is_copy, quote
+from riddlerlib.snapshot import USES_FRACTIONS, Snapshot, contents, fingerprint, is_copy, quote
 
 BLOCK = 256  # games that share a stream of random words
 INLINE: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
@@ -455,6 +455,24 @@ def _fits(typing: Any, item: Any, container: Any) -> Any:
     return types.none(item, container), codegen
 
 
+@intrinsic
+def _distinct(typing: Any, a: Any, b: Any) -> Any:
+    """Floats that stand for Fractions, and differ by a hair, may really be equal."""
+    kinds = (a, b)
+
+    def codegen(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        if all(isinstance(k, types.Number) for k in kinds) and not all(map(_is_whole, kinds)):
+            pairs = zip(arguments, kinds, strict=True)
+            x, y = (context.cast(builder, value, kind, types.float64) for value, kind in pairs)
+            gap = builder.fsub(x, y)
+            hair = builder.fmul(builder.fadd(builder.fmul(x, x), FLOAT(1)), FLOAT(1e-12**2))
+            close = builder.fcmp_ordered("<", builder.fmul(gap, gap), hair)
+            _flag(builder, builder.and_(close, builder.fcmp_ordered("!=", x, y)))
+        return context.get_dummy_value()
+
+    return types.none(a, b), codegen
+
+
 # Translating a snapshot into values that Numba accepts.
 
 LOOKUP_SPAN = 1_000_000
@@ -543,14 +561,13 @@ GUARDS = {
 GUARDS |= {"_rl_tick": _tick, "_rl_settle": _settle, "_rl_assume": _assume, "_rl_fits": _fits}
 GUARDS |= {"_rl_dtype_int": np.int64, "_rl_dtype_float": np.float64, "_rl_dtype_bool": np.bool_}
 GUARDS |= {"_rl_same": inline(lambda result: result), "_rl_rejected": _rejected}
+GUARDS["_rl_distinct"] = _distinct
 
 _translated: dict[Hashable, Any] = {}
 
 
 @cache
 def _compiled_copy(function: Callable[..., Any]) -> Any:
-    from riddlerlib.snapshot import Snapshot
-
     return _translate(Snapshot(lambda: None).freeze(function))
 
 
@@ -614,7 +631,8 @@ def _translate_function(function: FunctionType, callers: tuple[Any, ...]) -> Any
     cells = tuple(CellType(scope.get(name)) for name in code.co_freevars)
     scope |= GUARDS | {"__name__": function.__module__ or "rules", "__builtins__": builtins}
     defaults = tuple(_translate(value, callers) for value in function.__defaults__ or ())
-    guarded = FunctionType(guard_arithmetic(code), scope, function.__name__, defaults, cells)
+    code = guard_arithmetic(code, reached.get(USES_FRACTIONS, False))
+    guarded = FunctionType(code, scope, function.__name__, defaults, cells)
     guarded.__kwdefaults__ = function.__kwdefaults__
     return numba.njit(guarded, boundscheck=True, **INLINE)
 

@@ -12,7 +12,7 @@ import numpy as np
 from riddlerlib.draws import Rejected, Stream
 from riddlerlib.errors import LimitError, RulesError, plain_outcome, whole_number
 from riddlerlib.rewriting import nested_code
-from riddlerlib.snapshot import FOREIGN, SHARED, Snapshot
+from riddlerlib.snapshot import FOREIGN, SHARED, USES_FRACTIONS, Snapshot
 
 MAX_STEPS = 1_000_000
 REHEARSAL_KEY = np.array([1, 2, 3], np.uint64)
@@ -64,6 +64,8 @@ class Game:
         self.rules = snapshot.freeze(rules, is_rules=True)
         self.args = snapshot.freeze(args)
         self.opaque = snapshot.opaque
+        for function in snapshot.copies.values():
+            function.__globals__[USES_FRACTIONS] = snapshot.fractions
         #: The code of the rules and of every helper.
         self.code = [code for f in snapshot.copies for code in nested_code(f.__code__)]
 

@@ -128,8 +128,8 @@ class Player:
             audit = Batch.join(list(self.batches(REHEARSAL_KEY, 0, rehearsal.trials)))
         if not _agree(audit, rehearsal):
             raise NotCompilable(
-                "compiled, it gave other results than Python (perhaps it compares fractions "
-                "for equality, or adds NumPy booleans)"
+                "compiled, it gave other results than Python (perhaps it rounds a Fraction, "
+                "or adds NumPy booleans)"
             )
 
     def note(self, message: str) -> None:

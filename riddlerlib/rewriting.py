@@ -165,7 +165,7 @@ def _maybe_unset(items: list[Any], local: str) -> bool:
     return False
 
 
-def _guarding(items: list[Any], parameters: set[str]) -> Iterator[Any]:
+def _guarding(items: list[Any], parameters: set[str], fractions: bool) -> Iterator[Any]:
     stored = {str(item.arg) for item in items if _name(item) == "STORE_FAST"} - parameters
     flags = {x: f"_rl_vset_{x}" for x in stored if _maybe_unset(items, x)}
     for site, item in enumerate(items):
@@ -173,16 +173,17 @@ def _guarding(items: list[Any], parameters: set[str]) -> Iterator[Any]:
         if name == "BINARY_OP" and BinaryOp(item.arg).name in OPERATORS:
             yield from _call(OPERATORS[BinaryOp(item.arg).name], 2, item, site)
             continue
-        if name == "COPY" and item.arg == 1:  # Numba loses the value of `(x := f())`
-            stores, names = _spill(1, site)
-            yield from [*stores, Instr("LOAD_FAST", names[0]), Instr("LOAD_FAST", names[0])]
+        if name == "COPY":  # Numba loses a copied value once it is stored, as in `(x := f())`
+            stores, names = _spill(item.arg, site)
+            yield from stores + [Instr("LOAD_FAST", local) for local in [*names, names[0]]]
             continue
         if name in UNARY:
             yield from _call(UNARY[name], 1, item, site)
             continue
-        if name in ("STORE_SUBSCR", "CONTAINS_OP"):
+        if name in ("STORE_SUBSCR", "CONTAINS_OP") or (fractions and name == "COMPARE_OP"):
+            guard = "distinct" if name == "COMPARE_OP" else "fits"
             stores, names = _spill(3 if name == "STORE_SUBSCR" else 2, site)
-            yield from stores + _snippet(f"_rl_fits({names[0]}, {names[1]})", item)
+            yield from stores + _snippet(f"_rl_{guard}({names[0]}, {names[1]})", item)
             yield from (Instr("LOAD_FAST", local) for local in names)
         elif name in ("RETURN_VALUE", "RETURN_CONST"):
             yield from _snippet("_rl_settle()", item)
@@ -198,7 +199,7 @@ def _guarding(items: list[Any], parameters: set[str]) -> Iterator[Any]:
             yield from _snippet(f"{flags[item.arg]} = True", item)
 
 
-def guard_arithmetic(code: CodeType) -> CodeType:
+def guard_arithmetic(code: CodeType, fractions: bool) -> CodeType:
     """Route everything in which compiled code could differ from Python through a guard."""
     parameters = set()
     for inner in nested_code(code):
@@ -206,7 +207,9 @@ def guard_arithmetic(code: CodeType) -> CodeType:
         parameters |= set(
             inner.co_varnames[: inner.co_argcount + inner.co_kwonlyargcount + starred]
         )
-    return _rewrite(_rewrite(code, _without_generators), lambda items: _guarding(items, parameters))
+    return _rewrite(
+        _rewrite(code, _without_generators), lambda items: _guarding(items, parameters, fractions)
+    )
 
 
 def leave_on_rejection(code: CodeType) -> CodeType:

@@ -52,7 +52,8 @@ class _Run:
                     if player.program and player.replays >= OFTEN:
                         player.note(
                             "often needs plain Python, which is much slower. Look for integers "
-                            "over 2**53, a negative power of an integer (write 10.0**-k), or "
+                            "over 2**53, a negative power of an integer (write 10.0**-k), "
+                            "Fractions that tie, or "
                             "an error that follows a failed `given` in a helper or a step."
                         )
             finally:

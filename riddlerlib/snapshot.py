@@ -26,6 +26,8 @@ LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib
 RANDOM_MODULES = ("random", "secrets", "numpy.random")
 GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 
+USES_FRACTIONS = "<fractions>"  # a mark among a copy's globals, and so in its fingerprint
+
 SHARED = (
     "The rules change {}, which every game shares. Work on a copy, such as `deck = list(DECK)` "
     "or `deck = array.copy()`, and return whatever you want to record."
@@ -104,10 +106,13 @@ class Snapshot:
         self.copies: dict[FunctionType, FunctionType] = {}
         #: Whether it met an object that it cannot copy, whose edits no fingerprint would show.
         self.opaque = False
+        #: Whether it met a Fraction, for which compiled code has only a float.
+        self.fractions = False
 
     def freeze(self, value: Any, is_rules: bool = False) -> Any:
         if _is_random(value):
             raise RulesError(FOREIGN.format(""))
+        self.fractions |= isinstance(value, Fraction) or value is Fraction
         value = getattr(value, "py_func", value) if callable(value) else value  # undo an @njit
         if isinstance(value, FunctionType) and (is_rules or self._is_helper(value)):
             return self.copies.get(value) or self._function(value)

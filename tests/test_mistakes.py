@@ -280,6 +280,14 @@ def test_fractions_that_floats_would_spoil_stay_exact():
     assert rl.estimate(rules, 1000, args=(Fraction(1, 10),)).value == 1
 
 
+@pytest.mark.parametrize(
+    "tie", ["TENTH * 3 == Fraction(3, 10)", "0 <= Fraction(3, 10) - TENTH * 3 < n"]
+)
+def test_a_rare_tie_between_fractions_is_a_tie(tie, capsys):
+    assert run(rarely(f"return 5 + ({tie})", TENTH=Fraction(1, 10)), 70).values.max() == 6
+    assert capsys.readouterr().err == ""
+
+
 def test_try_in_the_rules_cannot_swallow_a_guard():
     rules = rarely("try:\n    return 2**n\nexcept Exception:\n    return -1")
     assert run(rules, 70).values.max() == 2**70
