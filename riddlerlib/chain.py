@@ -8,7 +8,7 @@ from typing import Any
 from riddlerlib import linear
 from riddlerlib.distribution import Distribution
 from riddlerlib.enumeration import NEVER_KEPT, Explorer
-from riddlerlib.errors import LimitError, RulesError, plain_outcome, whole_number
+from riddlerlib.errors import LimitError, RulesError, check_args, plain_outcome, whole_number
 from riddlerlib.game import MAX_STEPS, Game, bind_strategies
 from riddlerlib.ratio import Ratio
 from riddlerlib.sample import Sample
@@ -157,8 +157,7 @@ class Chain:
         max_cycle: float = MAX_CYCLE,
         max_draws: float = MAX_DRAWS,
     ) -> None:
-        if not isinstance(args, tuple | list):
-            raise TypeError(f"args is a tuple. For one argument, write args=({args!r:.40},).")
+        check_args(args)
         if not isinstance(start, list | str | None):
             start = plain_outcome(start)
         _check_turn((start, False))

@@ -212,11 +212,8 @@ def _compare_cdfs(sample: Sample, truth: Distribution, within: float | None) -> 
 
 def _show(verdict: Verdict, label: str, simulated: bool) -> None:
     mark, colour = ("✓", "#009e73") if verdict else ("?", "#e69f00")
-    box = (
-        f'<div class="rl-check rl-{verdict.status}" '
-        f'style="border-left: 4px solid {colour}; padding: 0.25em 0.7em">'
-        f"<strong>{mark} {verdict.status.capitalize()}.</strong> "
-        f"{html.escape(verdict.detail[0].upper() + verdict.detail[1:])}.</div>"
-    )
+    detail = html.escape(verdict.detail[0].upper() + verdict.detail[1:])
+    line = f"<strong>{mark} {verdict.status.capitalize()}.</strong> {detail}."
+    box = display.box(f"rl-check rl-{verdict.status}", colour, line)
     record = {"status": verdict.status, "label": label, "simulated": simulated}
-    display.show(str(verdict), box, {"application/vnd.riddler.check+json": record})
+    display.show(str(verdict), box, {display.CHECK: record})

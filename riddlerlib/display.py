@@ -6,6 +6,10 @@ from typing import Any
 
 from tqdm import tqdm
 
+# The MIME types under which the build finds checks and answers among a cell's outputs.
+CHECK = "application/vnd.riddler.check+json"
+ANSWER = "application/vnd.riddler.answer+json"
+
 
 def in_notebook() -> bool:
     """Whether a Jupyter kernel is running this code."""
@@ -21,6 +25,12 @@ def show(text: str, html: str, data: dict[str, Any] | None = None) -> None:
         display({"text/plain": text, "text/html": html, **(data or {})}, raw=True)
     else:
         print(text)
+
+
+def box(classes: str, colour: str, html: str) -> str:
+    """``html`` beside a coloured bar. The style is inline, so that JupyterLab shows it too."""
+    style = f"border-left: 4px solid {colour}; padding: 0.25em 0.7em"
+    return f'<div class="{classes}" style="{style}">{html}</div>'
 
 
 def note(text: str) -> None:

@@ -28,6 +28,11 @@ def whole_number(name: str, value: Any, least: int = 1, most: float = math.inf) 
     return number
 
 
+def check_args(args: Any) -> None:
+    if not isinstance(args, tuple | list):
+        raise TypeError(f"args is a tuple. For one argument, write args=({args!r:.40},).")
+
+
 def plain_outcome(outcome: Any) -> Any:
     """What the rules returned, in Python's own types, if it is something they may return."""
     if type(outcome) in (int, bool, Fraction):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from riddlerlib.draws import Rejected, Stream
-from riddlerlib.errors import LimitError, RulesError, plain_outcome, whole_number
+from riddlerlib.errors import LimitError, RulesError, check_args, plain_outcome, whole_number
 from riddlerlib.rewriting import nested_code
 from riddlerlib.snapshot import FOREIGN, SHARED, USES_FRACTIONS, Snapshot
 
@@ -48,8 +48,7 @@ class Game:
     def __init__(self, rules: Callable[..., Any], args: Any, max_steps: float = MAX_STEPS) -> None:
         if not callable(rules):
             raise TypeError(f"Pass the rules as a function, without calling it; got {rules!r:.40}.")
-        if not isinstance(args, tuple | list):
-            raise TypeError(f"args is a tuple. For one argument, write args=({args!r:.40},).")
+        check_args(args)
         self.name = getattr(rules, "__name__", "rules")
         try:
             inspect.signature(rules).bind("rng", *args)

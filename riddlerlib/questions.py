@@ -40,14 +40,11 @@ def answer(label: str, value: Any, slips: Mapping[Any, str] | None = None) -> No
     question = Question.create(label, value, slips)
     number = _exactly(value)
     text = describe(number if isinstance(value, Rational) else float(value))
-    html = (
-        '<div class="rl-answer" style="border-left: 4px solid #0072b2; padding: 0.25em 0.7em">'
-        f"{escape(label)}: <strong>{text}</strong></div>"
-    )
+    html = display.box("rl-answer", "#0072b2", f"{escape(label)}: <strong>{text}</strong>")
     # JSON has no way to write a number beyond the largest float.
     as_float = float(number) if abs(number) < 1e308 else None
     record = {"label": label, "token": question.token, "value": as_float}
-    display.show(f"{label}: {text}", html, {"application/vnd.riddler.answer+json": record})
+    display.show(f"{label}: {text}", html, {display.ANSWER: record})
 
 
 @dataclass(frozen=True)
@@ -129,8 +126,7 @@ class Question:
             feedback = self._judge_number(_exactly(attempt))
         mark, colour = _MARKS.get(feedback.status, ("?", "#e69f00"))
         text = f"{self.label}: {feedback.message}"
-        style = f"border-left: 4px solid {colour}; padding: 0.25em 0.7em"
-        display.show(text, f'<div class="rl-feedback" style="{style}">{mark} {escape(text)}</div>')
+        display.show(text, display.box("rl-feedback", colour, f"{mark} {escape(text)}"))
         return feedback
 
     def __repr__(self) -> str:

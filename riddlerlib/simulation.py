@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
+from itertools import islice
 from typing import Any, TypeVar
 
 import numpy as np
@@ -68,9 +69,7 @@ class _Run:
         with ThreadPoolExecutor(self.workers) as pool:
             try:
                 while True:
-                    for _, start in zip(
-                        range(4 * self.workers - len(pending)), waiting, strict=False
-                    ):
+                    for start in islice(waiting, 4 * self.workers - len(pending)):
                         pending.append(pool.submit(task, start))
                     if not pending:
                         return

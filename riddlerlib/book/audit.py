@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from nbformat import NotebookNode
 
-from riddlerlib.book.cells import CHECK, alt_text, as_read, displays, shown, tags
+from riddlerlib.book.cells import alt_text, as_read, displays, shown, tags
 from riddlerlib.book.markup import headings
+from riddlerlib.display import CHECK
 
 
 def faults(notebook: NotebookNode) -> list[str]:

@@ -5,9 +5,6 @@ from typing import Any
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-CHECK = "application/vnd.riddler.check+json"
-ANSWER = "application/vnd.riddler.answer+json"
-
 
 def tags(cell: NotebookNode) -> set[str]:
     """Return the cell's tags."""

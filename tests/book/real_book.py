@@ -7,8 +7,9 @@ import nbformat
 import pytest
 from scratch import ROOT
 
-from riddlerlib.book.cells import ANSWER, shown, tags
+from riddlerlib.book.cells import shown, tags
 from riddlerlib.book.contents import pages, read_chapters
+from riddlerlib.display import ANSWER
 
 SITE = ROOT / "_build" / "html"
 PAGES = [docname for docname, _ in pages(ROOT / "_toc.yml")]

@@ -10,8 +10,9 @@ from real_book import CHAPTERS, PAGES, PUZZLES, answers, download, every_puzzle,
 from scratch import ROOT
 
 import riddlerlib as rl
-from riddlerlib.book.cells import CHECK, as_read, shown, tags
+from riddlerlib.book.cells import as_read, shown, tags
 from riddlerlib.book.runner import run_all
+from riddlerlib.display import CHECK
 
 
 def run_elsewhere(chapter, notebook, folder):

@@ -8,12 +8,12 @@ from real_book import given_away
 from scratch import code, prose
 
 from riddlerlib.book.audit import faults
-from riddlerlib.book.cells import ANSWER
 from riddlerlib.book.contents import Chapter
 from riddlerlib.book.material import write_material
 from riddlerlib.book.page import page_notebook
 from riddlerlib.book.slides import slides
 from riddlerlib.book.student import blank_rules, student_notebook
+from riddlerlib.display import ANSWER
 
 
 def chapter(*cells):
