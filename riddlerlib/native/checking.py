@@ -346,7 +346,7 @@ def typed_function(arguments: tuple[Any, ...], wanted: Any, fold: str | None) ->
     try:
         function = read(code, code.co_filename, owner, fold)
     except Exception as error:
-        raise located(code, code.co_firstlineno, error)  # noqa: B904
+        raise located(code, getattr(error, "line", 0) or code.co_firstlineno, error)  # noqa: B904
     steps = assignments(function.blocks)
     kinds = {step.target.name: UNKNOWN for step in steps}
     given, known = (RNG, *arguments), dict[Any, Action]()

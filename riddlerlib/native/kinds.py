@@ -16,6 +16,10 @@ INSTANCES = {"object", "dataclass", "frozen dataclass"}
 class NotCompilable(Exception):
     """The rules must run in plain Python. The message says why."""
 
+    def __init__(self, reason: str, line: int | None = None) -> None:
+        super().__init__(reason)
+        self.line = line
+
 
 class Nested(NotCompilable):
     """A type holds itself, which says more than the step that found it out."""

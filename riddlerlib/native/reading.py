@@ -166,9 +166,7 @@ class _Reader:
             case ir.PopBlock():
                 pass
             case _:
-                raise NotCompilable(
-                    f"does something on line {self.loc.line} that is not in the table"
-                )
+                raise NotCompilable("is not in the table", self.loc.line)
 
     def _fold(self, item: Any) -> None:
         """In place of ``yield``, add the item to the result so far, and stop if that settles it."""
@@ -250,7 +248,9 @@ class _Reader:
                         *(("{}.add({})", table, item) if is_set else ("{}[{}] = {}", table, *item))
                     )
                 return table
-            case "make_function" if not value.defaults:
+            case "make_function" if value.defaults:
+                raise NotCompilable("gives an inner function a default", self.loc.line)
+            case "make_function":
                 names = outside_names(value.code)
                 own = self._own_name(target, value.code)
                 held = [self.emit("itself") if name == own else self.load(name) for name in names]
@@ -258,7 +258,7 @@ class _Reader:
                 return self.emit("function", *held, detail=detail)
             case "undef":
                 return self.emit("unset")
-        raise NotCompilable(f"does something on line {self.loc.line} that is not in the table")
+        raise NotCompilable("is not in the table", self.loc.line)
 
     def _turn(self, iterator: Any) -> Any:
         """The variable that says how far an iterator has got, named for where it began."""
@@ -294,7 +294,8 @@ class _Reader:
         shared = changed & set(code.co_freevars) - {own}
         for inner in list(nested_code(code))[1:]:  # these could outlive it
             if inner.co_name not in COMPREHENSIONS and shared & set(inner.co_freevars):
-                raise NotCompilable(SHARES.format(min(shared & set(inner.co_freevars))))
+                name = min(shared & set(inner.co_freevars))
+                raise NotCompilable(SHARES.format(name), self.loc.line)
         return min(shared, default="")
 
     def _reachable(self) -> Iterator[int]:

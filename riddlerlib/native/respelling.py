@@ -13,6 +13,16 @@ from riddlerlib.rules.rewriting import opname, shortcuts, unpaired
 
 STORES = ("STORE_FAST", "STORE_DEREF")
 SHARES = "changes `{}`, which an inner function shares"
+#: What the reader wrote, for the instructions that cannot be read.
+UNREAD = {
+    "PUSH_EXC_INFO": "uses `try` or `with`",
+    "DELETE_(?!SUBSCR).*": "deletes a variable",
+    "IMPORT_NAME": "imports inside a function",
+    "LOAD_BUILD_CLASS": "defines a class inside a function",
+    "MATCH_.*": "matches a sequence, dict or class",
+    "DICT_MERGE": "passes arguments with `**`",
+    "FORMAT_WITH_SPEC|CONVERT_VALUE|FORMAT_VALUE": "uses `:`, `!` or `=` in an f-string",
+}
 
 
 def respelled(code: CodeType, keep_reads: bool) -> CodeType:
@@ -20,7 +30,9 @@ def respelled(code: CodeType, keep_reads: bool) -> CodeType:
     body = Bytecode.from_code(code)
     items = [item for item in unpaired(body) if not isinstance(item, TryBegin | TryEnd)]
     _drop_shortcuts(items)
-    _refuse(items, code)
+    for reason, place in _refusals(items, code):
+        lines = (item.lineno for item in items[place:] if opname(item) and item.lineno)
+        raise NotCompilable(reason, next(lines, None))
     items = list(_respell(items))
     body[:] = _with_reads_kept(items, {*body.argnames, *code.co_freevars}) if keep_reads else items
     return body.to_code()
@@ -61,27 +73,26 @@ def _own_name(item: Any) -> str | None:
     return None if isinstance(item.arg, FreeVar) else str(item.arg)
 
 
-def _refuse(items: list[Any], code: CodeType) -> None:
+def _refusals(items: list[Any], code: CodeType) -> Iterator[tuple[str, int]]:
+    """Each reason that this code cannot be read, and the place of its instruction."""
     starred = [item.location for item in items if "LIST_TO_TUPLE" in repr(item)]
     cleared = set()
     for place, item in enumerate(items):
         name, walrus = opname(item), _is_walrus(items, place)
-        if name == "PUSH_EXC_INFO":
-            raise NotCompilable("uses `try` or `with`")
-        if name.startswith("DELETE_") and name != "DELETE_SUBSCR":
-            raise NotCompilable("deletes a variable")
+        if name != "FORMAT_VALUE" or item.arg:
+            yield from ((why, place) for names, why in UNREAD.items() if re.fullmatch(names, name))
         if name == "STORE_DEREF" and (
             walrus and not _is_chained(items, place) or str(item.arg) in code.co_freevars
         ):
-            raise NotCompilable(SHARES.format(item.arg))
+            yield SHARES.format(item.arg), place
         if walrus and any(span.lineno <= item.lineno <= span.end_lineno for span in starred):
-            raise NotCompilable("uses `:=` beside `*`")  # Numba reads such a tuple's items last
+            yield "uses `:=` beside `*`", place  # Numba reads such a tuple's items last
         if name == "LOAD_FAST_AND_CLEAR":  # Numba does not clear it
             cleared.add(str(item.arg))
         elif name in STORES:
             cleared.discard(str(item.arg))
         elif (_is_read(item) or name == "LOAD_CLOSURE") and _own_name(item) in cleared:
-            raise NotCompilable(f"reads `{item.arg}` before its comprehension sets it")
+            yield f"reads `{item.arg}` before its comprehension sets it", place
 
 
 def _starred(before: int, after: int) -> Any:

@@ -465,6 +465,7 @@ allow("tuple({})", TUPLES, lambda items: items[:])
 allow("tuple({})", ITEMS, lambda items: long_tuple(list(items)))
 allow(both("+"), TUPLES, TUPLES, p.concatenate)
 FILLED = LONG_TUPLES | {"tuple"}
+allow("{} + {}", "empty tuple", LONG_TUPLES, lambda _, b: long_tuple(list(b)))  # as in (*a, x)
 allow(both("+"), FILLED, FILLED, lambda a, b: long_tuple(list(a) + list(b)))
 allow("{} == {}", "tuple", "tuple", lambda a, b: same(a[0], b[0]) and a[1:] == b[1:])
 allow("{} < {}", "tuple", "tuple", lambda a, b: a[1:] < b[1:] if same(a[0], b[0]) else a[0] < b[0])
