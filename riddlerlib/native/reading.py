@@ -50,6 +50,11 @@ def outside_names(code: CodeType) -> tuple[str, ...]:
 
 
 class _Interpreter(interpreter.Interpreter):
+    def init_first_block(self) -> None:
+        """Numba renames what is set on every way out, even in the middle of ``while True``."""
+        self.cfa.backbone.clear()
+        super().init_first_block()
+
     def post_process(self, peepholes: Any, function: Any) -> Any:
         """Numba's other short cuts move reads past assignments."""
         return interpreter.peep_hole_list_to_tuple(function)

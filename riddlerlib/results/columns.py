@@ -6,6 +6,7 @@ tuples of differing length, are objects in one column.
 """
 
 import struct
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -26,6 +27,7 @@ from riddlerlib.results.outcomes import (
 from riddlerlib.results.ratio import Ratio
 
 FRACTION = np.dtype([("numerator", np.int64), ("denominator", np.int64)])
+WIDEST_FIRST = (float, Fraction, int, bool)
 
 
 @dataclass(frozen=True)
@@ -234,5 +236,23 @@ def join(tables: Sequence[Any]) -> Table:
             parts = zip(*(table.parts for table in tables), strict=True)
             return Records(first.kind, tuple(map(join, parts)), first.names)
         if len({table.dtype == FRACTION for table in tables}) == 1:
-            return np.concatenate(tables)
-    return tabulate(list(chain.from_iterable(map(outcomes_of, tables))))
+            return _evened(np.concatenate(tables))
+    return each_column(_evened, tabulate(list(chain.from_iterable(map(outcomes_of, tables)))))
+
+
+def _evened(column: np.ndarray) -> np.ndarray:
+    """Widen objects as other columns are widened, so that it never shows where tables met."""
+    kinds = set(map(type, column)) if column.dtype == object else set()
+    if len(widths := [kind for kind in WIDEST_FIRST if kind in kinds]) > 1:
+        narrower = set(widths[1:])
+        column = objects(
+            [widths[0](x) if type(x) in narrower and x % 1 == 0 else x for x in column]
+        )
+    if kinds - {*WIDEST_FIRST, str, type(None)}:
+        alike = defaultdict(list)
+        for place, outcome in enumerate(column):
+            if parts := parts_of(outcome):
+                alike[isinstance(outcome, tuple) or type(outcome), len(parts)].append(place)
+        for places in alike.values():
+            column[places] = objects(outcomes_of(join([tabulate(column[places].tolist())])))
+    return column

@@ -7,6 +7,7 @@ import random
 import sys
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sized
+from enum import Enum, EnumType
 from functools import cache, cached_property, lru_cache, partial
 from io import IOBase
 from queue import Queue
@@ -33,6 +34,7 @@ GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 VIEWS: Any = (MappingProxyType, type({}.keys()), type({}.values()), type({}.items()))
 CODE = (FunctionType, type, ModuleType)
 METHODS = (FunctionType, staticmethod, classmethod)
+ENUMS_OWN = ("_value_", "_member_map_")  # of such names, the ones that hold the reader's things
 #: The attributes in which Python's own types keep other things.
 INSIDE: dict[Any, tuple[str, ...]] = {
     FunctionType: ("__defaults__", "__kwdefaults__", "__closure__"),
@@ -110,16 +112,17 @@ def attributes_of(value: Any) -> dict[str, Any]:
             found[name] = getattr(value, name)
         except (AttributeError, ValueError):  # an empty slot or cell
             continue
+    marks = "_" if library or isinstance(value, Enum | EnumType) else "__"
     for name, item in getattr(value, "__dict__", {}).items() if is_open else ():
         is_method = isinstance(item, METHODS) and not name.startswith("__annotate")
-        pythons = name[0] == "_" == name[-1] and not is_method
+        pythons = name.startswith(marks) and name.endswith(marks) and not is_method
         note = (
             library
             and not isinstance(value, CODE)
             and name[0] == "_"
             and ("cache" in name or isinstance(item, bool))
         )
-        if not (pythons or note or name in caches or name == "_abc_impl"):
+        if name in ENUMS_OWN or not (pythons or note or name in caches or name == "_abc_impl"):
             found[name] = item
     return found
 

@@ -1,7 +1,8 @@
 """Noticing a change to anything outside the game, and undoing it.
 
 Objects and classes cannot be copied without changing what ``is`` and ``isinstance`` say, and a C
-function such as ``heappush`` gets past any lock. So we note what each thing holds, and look again.
+function such as ``heappush`` or ``np.add.at`` gets past any lock. So we note what each thing holds,
+and look again.
 """
 
 from types import FunctionType, ModuleType
@@ -15,9 +16,7 @@ from riddlerlib.rules.reach import Frame, Globals, Node, attributes_of, layout, 
 
 def _can_change(node: Node) -> bool:
     value = node.value
-    if isinstance(value, np.ndarray):
-        return value.flags.writeable or value.base is not None
-    if layout(value).is_open or isinstance(value, CONTAINERS):
+    if layout(value).is_open or isinstance(value, (*CONTAINERS, np.ndarray)):
         return True
     return bool(node.attributes or node.items) and not isinstance(value, tuple | frozenset)
 
@@ -59,6 +58,7 @@ class Watch:
         self._nodes = list(filter(_can_change, nodes))
         #: About how many items a check compares.
         self.size = sum(1000 + len(node.items) for node in self._nodes)
+        self.size += sum(x.value.size // 8 for x in self._nodes if isinstance(x.value, np.ndarray))
         #: The ids of the things that containers, objects and classes hold.
         self.held = {
             id(part)

@@ -65,7 +65,8 @@ STATEMENTS = (
 )
 BLOCKS = "if <bool>: | if rng.chance(1, 20): | for _ in range(rng.roll(3)): "
 BLOCKS += "| for i in <list>[:4]: | for i, j in enumerate(<list>[:3]): | while rng.chance(0.5): "
-BLOCKS += "| for j in itertools.islice(<loop>, 4): | for i, j in zip(<loop>, range(3)):"
+BLOCKS += "| for j in itertools.islice(<loop>, 4): | for i, j in zip(<loop>, range(3)): "
+BLOCKS += "| while True:"
 START = """
 WORDS, DECK = ["", "ab", "b"], [4, 1, 3, 1]
 
@@ -139,7 +140,14 @@ def lines(rng, count, indent, in_loop=False):
             yield indent + head
             if rng.random() < 0.3:  # so that jumps over the block take two instructions
                 yield indent + "    " + "n + n; " * 70
+            if head == "while True:":
+                yield f"{indent}    if rng.chance(0.5):"
+                yield from lines(rng, 1, indent + "        ")
+                yield f"{indent}        break"
             yield from lines(rng, 2, indent + "    ", in_loop or not head.startswith("if"))
+            if rng.random() < 0.2:
+                yield indent + "else:"
+                yield from lines(rng, 1, indent + "    ", in_loop)
         elif in_loop and rng.random() < 0.15:
             yield f"{indent}if {expression(rng, '<bool>', 1)}: {rng.choice(['break', 'continue'])}"
         else:

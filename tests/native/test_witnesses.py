@@ -45,6 +45,7 @@ GIVES_UP = {
     "unpack": "a, b = [n, n, n]\nreturn a",
     "index": "return [1, 2].index(n)",
     "in_order": "return sorted([3.0, x * NAN, 1.0, 2.0, 0.5], reverse=True)[0]",
+    "in_order-rows": "return sorted([[NAN], [3.0], [4.0], [2.0]])[0][0] < x",
     "sort_by": "a = [2, 1]\na.sort(key=lambda i: a.append(i) or i)\nreturn a[0]",
     "as_array": "a = np.array([i for i in range(n - 70)])\nreturn a.sum()",
     "without_nan": "return np.array([1.0, NAN]).max() == 1",
@@ -344,6 +345,8 @@ def test_rules_are_left_to_python(guard):
         "    total += key * len(list(run))\n    a += [2, 3] * (len(a) < 5)\nreturn total",
         "a, total = [1, 2], 0\nfor k in itertools.islice(itertools.cycle(a), 7):\n"
         "    a[0] = a[1] = total = total + k\nreturn total",
+        "last = 0\nwhile True:\n    if (face := rng.roll(6)) == 1:\n        last += 100\n"
+        "        break\n    last = face\nreturn last",
         "a = b = [0]\nb[0] += x\nreturn a[0], {i for i in range(n)} == set(range(n))",
         "a, b = 1, 2\nfor _ in range(rng.roll(9)):\n    a, b = b, a + (b := b + 1)\nreturn a, b",
     ],

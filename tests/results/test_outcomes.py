@@ -238,6 +238,19 @@ def test_the_store_keeps_games_in_order_whatever_each_batch_holds(late):
     assert np.shares_memory(games.columns[0], first.columns[0]) == (late == [4, 5])
 
 
+PARTS = st.sampled_from([True, 0, 6, 2**70, 0.5, 6.0, Fraction(6), Fraction(1, 3), "bust", None])
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(PARTS | st.tuples(PARTS) | st.builds(Point, PARTS, PARTS), min_size=2), st.data())
+def test_outcomes_have_the_same_types_wherever_the_batches_meet(parts, data):
+    """The engines end their batches at different places."""
+    outcomes, cut = [(1, part) for part in parts], data.draw(st.integers(1, len(parts) - 1))
+    ways = [outcomes], [outcomes[:cut], outcomes[cut:]], [[outcome] for outcome in outcomes]
+    joined = [Batch.join([Batch.of(len(x), x) for x in way]).outcomes() for way in ways]
+    assert joined[0] == outcomes and len(set(map(repr, joined))) == 1
+
+
 def test_compiled_fractions_stay_exact():
     leaves = [np.array([[3, 6, 1], [10, 20, 3]]).T, np.array([True, False, True])]
     games = rl.Sample(Batch.from_leaves(3, Point(0, 0), leaves, None).table)

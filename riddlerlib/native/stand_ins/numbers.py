@@ -86,7 +86,7 @@ def distance(first: Any, second: Any) -> float:
 
 
 def same_float(a: Any, b: Any) -> bool:
-    assume(a == a)  # a container finds its own NaN, by identity
+    assume(a == a and b == b)  # a container finds its own NaN, by identity; and NaN spoils a sort
     return a == b
 
 
