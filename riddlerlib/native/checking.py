@@ -303,6 +303,8 @@ def _call(
 ) -> Action:
     """A call of the reader's function, or of ours. The callee is the first operand."""
     code = callee.tag.__code__ if callee.kind == "static" else callee.tag[0]
+    if code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS):
+        raise NotCompilable(f"calls `{code.co_name}`, which takes `*args` or `**kwargs`")
     kinds = [callee, *map(types.unliteral, [*given, *named.values()])]
     blank = FunctionType(code, {}, None, None, tuple(CellType() for _ in code.co_freevars))
     signature = inspect.signature(blank)

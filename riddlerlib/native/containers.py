@@ -128,7 +128,6 @@ def new_list(site: Site, *items: Any) -> Any:
 
 @primitive(List(UNKNOWN), lambda result, size: [size])
 def list_with_room(site: Site, size: Any) -> Any:
-    site.settle()
     site.leave_if(site.builder.icmp_unsigned(">", size, WORD(2**30)))
     return _new(site, 0, size)
 
@@ -308,7 +307,6 @@ def zeros(site: Site, shape: Any, _: Any) -> Any:
     _index(site.result, site.kinds[0])
     if not isinstance(site.kinds[1], Record):
         site.not_narrow("makes an array")
-    site.settle()
     builder, kind = site.builder, site.result
     lengths = site.parts(site.kinds[0], shape) or [shape]
     size = item_size = WORD(_size(site, kind.dtype))

@@ -68,8 +68,6 @@ class _Reader:
     """Rewrites one function's blocks in place."""
 
     def __init__(self, code: CodeType, scope: dict[str, Any] | None, fold: str | None) -> None:
-        if code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS):
-            raise NotCompilable("takes `*args` or `**kwargs`")
         if code.co_flags & inspect.CO_GENERATOR and not fold:
             raise NotCompilable("uses `yield`")
         self.code, self.fold = code, fold

@@ -16,7 +16,7 @@ SHARES = "changes `{}`, which an inner function shares"
 #: What the reader wrote, for the instructions that cannot be read.
 UNREAD = {
     "PUSH_EXC_INFO": "uses `try` or `with`",
-    "DELETE_(?!SUBSCR).*": "deletes a variable",
+    "DELETE_(?!SUBSCR|ATTR).*": "deletes a variable",
     "IMPORT_NAME": "imports inside a function",
     "LOAD_BUILD_CLASS": "defines a class inside a function",
     "MATCH_.*": "matches a sequence, dict or class",

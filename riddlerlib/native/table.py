@@ -249,11 +249,7 @@ allow("{}.value", "member", p.part(2))
 allow(
     "{} is {}; {} == {}", "member", "member", lambda a, b: akin(a, b) or parts(a)[0] == parts(b)[0]
 )
-allow(
-    "{} is {}",
-    *[UNIQUE - {"member"}] * 2,
-    lambda a, b: same_list(own(parts(a)[1]), own(parts(b)[1])),
-)
+allow("{} is {}", *[UNIQUE - {"member"}] * 2, lambda a, b: same_list(own(parts(a)[1]), parts(b)[1]))
 allow("{} == {}", "object", "object", lambda a, b: a is b)
 allow("{} == {}", *[DATACLASSES] * 2, lambda a, b: akin(a, b) or by_equality(a) == by_equality(b))
 allow("{} < {}", *[DATACLASSES] * 2, lambda a, b: akin(a, b) or by_order(a) < by_order(b))

@@ -6,6 +6,7 @@ import pytest
 from engines import compare, define, rows_used
 
 import riddlerlib as rl
+from riddlerlib.native.rules import NotCompilable
 
 CLASSES = """
 BONUS = {1: 10, 2: 20}
@@ -66,6 +67,16 @@ class Tile:
 class Seat:
     number: int
 
+@dataclass(order=True)
+class Rung:
+    time: float
+    kind: str
+
+@dataclass(frozen=True)
+class Token:
+    rank: int
+    def __hash__(self): return id(self)
+
 class Light(Enum):
     RED = "stop"
     GREEN = "go"
@@ -121,6 +132,9 @@ def test_an_attribute_that_was_not_set_is_pythons_error():
 REFUSED = {
     "another_class": "return Card(1) == Tile(1)",
     "another_enum": "return Light.RED == Flag.RED",
+    "another_order": "return Event(0.5) < Rung(0.5, 'a')",
+    "numpy_factor": "return np.array([2])[0] * Purse(1)",
+    "own_hash": "return len({Token(1), Token(1)})",
     "no_order": "return Card(1) < Card(2)",
     "no_hash": "return Seat(1) in SEATS",
     "frozen": "card = Card(1)\ncard.rank = 2\nreturn 1",
@@ -161,7 +175,8 @@ ODD = {
 
 @pytest.mark.parametrize("guard", REFUSED)
 def test_what_python_would_do_differently_is_left_to_it(guard):
-    assert rows_used(rules_for(REFUSED[guard])) is None
+    with pytest.raises(NotCompilable):
+        compare(rules_for(REFUSED[guard]), games=1)
 
 
 @pytest.mark.parametrize("guard", ODD)

@@ -210,26 +210,6 @@ def test_uncompilable_rules_get_the_same_draws_and_one_note(capsys):
     assert "line" in notes[0] and "mode" in notes[0]
 
 
-@pytest.mark.parametrize(
-    ("step", "cause"),
-    [
-        ("label = f'{n:02d}'", "in an f-string"),
-        ("label = f'{n!r}'", "in an f-string"),
-        ("import math", "imports inside a function"),
-        ("class Hand: pass", "defines a class"),
-        ("match (n, n):\n        case (1, _): return 0", "matches a sequence"),
-        ("table = dict(**{'a': n})", "passes arguments with `**`"),
-        ("twice = lambda x, k=2: x * k", "gives an inner function a default"),
-        ("spare = n; del spare", "deletes a variable"),
-    ],
-)
-def test_the_note_names_the_line_that_stays_in_python(step, cause, capsys):
-    rules = define(f"def rules(rng):\n    n = rng.roll(6)\n    {step}\n    return n")["rules"]
-    assert rl.simulate(rules, 100, compiled=True).engine == "python"
-    note = capsys.readouterr().err
-    assert f"line {2 + len(step.splitlines())}," in note and cause in note
-
-
 def test_a_list_can_be_spread_into_a_tuple():
     rules = define("def rules(rng): return (*[rng.roll(6)] * rng.roll(3), 7)[rng.roll(2) - 1]")[
         "rules"

@@ -41,7 +41,7 @@ GIVES_UP = {
     "beside_float": "return Fraction(1, n // 7) == 0.1",
     "new_range": "return len(range(0, 5, n - 70))",
     "range_item": "return range(5)[n]",
-    "zip_has_more": "return sum(a for a, _ in zip(range(n), [1], strict=True))",
+    "first_runs_out": "return sum(a for a, _ in zip([1], range(n), strict=True))",
     "unpack": "a, b = [n, n, n]\nreturn a",
     "index": "return [1, 2].index(n)",
     "in_order": "return sorted([3.0, x * NAN, 1.0, 2.0, 0.5], reverse=True)[0]",
@@ -61,7 +61,7 @@ GIVES_UP = {
     "infinity": "return float('1' if n else 'inf') < 0",
     "item": "return {1: 2}[n]",
     "pop": "return {1: 2}.pop(n)",
-    "from_urn": "urn = Counter([1])\nurn[2] -= n\nreturn rng.sample(urn, 1)[0]",
+    "from_urn": "urn = Counter([1] * 99)\nurn[2] -= n\nreturn rng.sample(urn, 1)[0]",
     "view_has_more": "d = {1: 1}\nfor key in d:\n    d[2] = n\nreturn len(d)",
     "pick_by_weight-negative": "return rng.choice([1, 2], p=[n, -1])",
     "pick_by_weight-lengths": "return rng.choice([1, 2], p=[n])",
@@ -137,6 +137,16 @@ GIVES_UP = {
     "filtered": "return next(filter(lambda k: k < 0, range(10**6)), 0)",
     "best_by": "return max(range(10**6), key=lambda k: 0)",
     "continues": "return len([k for k, _ in itertools.groupby(range(10**6), lambda k: 0)])",
+    "whole-empty": "return int('' if n else '1')",
+    "is_close-first": "return math.isclose(math.inf, x)",
+    "is_close-second": "return math.isclose(x, math.inf)",
+    "huge_product": "return len(list(itertools.product([1][n:], repeat=2**51)))",
+    "range_already_wrong": "return max(range(2**50 >> n), default=0)",
+    "list_with_room": "return len([()] * 2**50)",
+    "huge_draw": "return rng.geometric(1e-18) > 0",
+    "product_in_a_word": "return 2**30 * n * 2**25 > 0",
+    "narrow_quotient": "a = np.zeros(1, np.int8)\na[0] = -128\nreturn a[0] // -1 > 0",
+    "no_plan": "return rng.decide((1, 2), n)",
     "turns": "for _ in range(n * 1000):\n    pass\nreturn 1",
 }
 if sys.version_info >= (3, 12):  # whose `sum` makes up for rounding, but not always beside an int
@@ -195,6 +205,8 @@ REFUSED = {
     "numpy_fraction": "return (THIRD < x) + (THIRD < n)",
     "numpy_fraction_beside_float": "return x < Fraction(np.array([n])[0], 7001)",
     "unhashable": "return (1, 2, [n]) in PAIRS",
+    "unhashable-unordered": "return (1, 2, [n]) in UNORDERED",
+    "numpy_repeat": "return len(np.array([n])[0] * [1])",
     "huge": "return HUGE + n",
     "ragged_outcome": "return tuple(range(rng.roll(3)))",
     "renamed_recursion": "def f(k):\n    return f(k - 1) if k else 0\ng = f\nf = abs\nreturn g(n)",
@@ -220,6 +232,7 @@ REFUSED = {
 
 
 if sys.version_info >= (3, 12):  # whose comprehensions share their function's variables
+    REFUSED["numpy_sum"] = "return sum([np.array([0.1])[0]] * 10)"
     REFUSED["cell_before_comprehension"] = (
         "k = 9\nreturn [j for i in 'a' for j in [sum(k for _ in 'a')] for k in range(2)][0]"
     )
@@ -251,6 +264,7 @@ OUTSIDE = {
     "THIRD": Fraction(np.int64(1), 3),
     "TENTH": Fraction(1, 10),
     "PAIRS": {(1, 2), (3, 4)},
+    "UNORDERED": {(1, 2), (1, None)},
     "WIDE": range(0, 10**25, 10**12),
     "Hand": Hand,
     "NAMES": {"a": 1, "b": 2},
@@ -581,11 +595,9 @@ def rules(rng):
     assert compare(define(source), games=10) == 10
 
 
-def test_a_size_that_is_already_wrong_takes_no_memory():
-    resource = pytest.importorskip("resource")
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    assert compare(rules_for("return len([0] * (2**35 >> n))"), (70, 2.675), games=1) == 0
-    assert resource.getrusage(resource.RUSAGE_SELF).ru_maxrss < 2 * before
+def test_a_loop_that_is_already_wrong_does_not_run_to_the_limit():
+    rules = rules_for("k = 2**50 >> n\nwhile k:\n    k -= rng.roll(2) - 1\nreturn k")
+    assert rl.estimate(rules, 10, 1, (70, 0), max_steps=1e18, compiled=True).value == 0
 
 
 def test_rejected_games_free_their_lists():
