@@ -37,6 +37,7 @@ ON_ITS_LINE = {
     "[n] - [n]": "uses `<list> - <list>`",
     "n.real = 1": "uses `<int>.real = <int>`",
     "a = [n, [n]]": "puts int and list in one place",
+    "([n], [0.5])[n][0]": "uses one list for items of two types",
     "(1, 2)[:n]": "slices a tuple at places that vary",
     "max(*[n, n])": "spreads a list with `*`",
     "Purse().notes": "uses `notes`, which `Purse` does not set up",
