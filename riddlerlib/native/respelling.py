@@ -69,6 +69,12 @@ def _is_capture(item: Any) -> bool:
     return bool(is_load) and isinstance(item.arg, CellVar | FreeVar)
 
 
+def _makes_bool(item: Any) -> bool:
+    """From Python 3.13, these turn their result into a bool, which Numba leaves out."""
+    name = opname(item)
+    return name == "TO_BOOL" or name == "COMPARE_OP" and item.arg.name.endswith("_CAST")
+
+
 def _own_name(item: Any) -> str | None:
     return None if isinstance(item.arg, FreeVar) else str(item.arg)
 
@@ -112,7 +118,8 @@ def _respell(items: list[Any]) -> Iterator[Any]:
                 item,
                 Instr(item.name.replace("STORE", "LOAD"), item.arg, location=item.location),
             )
-        elif opname(item) == "TO_BOOL" and not re.search("_TRUE|_FALSE|UNARY_NOT", following):
+        elif _makes_bool(item) and not re.search("_TRUE|_FALSE|UNARY_NOT", following):
+            yield item
             yield from (Instr("UNARY_NOT", location=item.location) for _ in range(2))
         elif opname(item) == "UNPACK_EX":  # as in `first, *rest = items`
             after, before = divmod(item.arg, 256)

@@ -243,6 +243,9 @@ def join(tables: Sequence[Any]) -> Table:
 def _evened(column: np.ndarray) -> np.ndarray:
     """Widen objects as other columns are widened, so that it never shows where tables met."""
     kinds = set(map(type, column)) if column.dtype == object else set()
+    if Ratio in kinds:
+        column = objects([Fraction(x) if type(x) is Ratio and x.is_short() else x for x in column])
+        kinds.add(Fraction)
     if len(widths := [kind for kind in WIDEST_FIRST if kind in kinds]) > 1:
         narrower = set(widths[1:])
         column = objects(

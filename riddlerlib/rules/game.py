@@ -83,7 +83,8 @@ class Game:
         self.rules = snapshot.freeze(rules, is_rules=True)
         self.args = tuple(map(snapshot.freeze, args))
         named = dict(zip(names, self.args, strict=False))
-        self.watch = Watch({**named, self.name: (self.rules, *self.args)})
+        options = tuple((self.choices or {}).values())
+        self.watch = Watch({**named, "plan": options, self.name: (self.rules, *self.args)})
         return snapshot
 
     def may_call(self, draw: str) -> bool:

@@ -59,7 +59,10 @@ def items_of(container: Any) -> list[Any]:
 def refill(container: Any, items: list[Any]) -> None:
     """Give it these ``items_of``, whatever a subclass may say."""
     kind: Any = next(kind for kind in CONTAINERS if isinstance(container, kind))
-    kind.__delitem__(container, slice(None)) if kind is array else kind.clear(container)
+    if kind in (array, bytearray):  # in one step, since a view of it forbids another length
+        whole = array(container.typecode, items) if kind is array else items
+        return kind.__setitem__(container, slice(None), whole)
+    kind.clear(container)
     if isinstance(container, dict):
         pairs = zip(items, items[len(items) // 2 :], strict=False)
         if kind is dict:

@@ -1,10 +1,13 @@
 """Walking through everything that rules can reach, and noting what each thing holds."""
 
+import ctypes
 import gc
+import itertools
 import operator
 import pickle
 import random
 import sys
+from argparse import Namespace
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sized
 from enum import Enum, EnumType
@@ -34,6 +37,7 @@ GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 VIEWS: Any = (MappingProxyType, type({}.keys()), type({}.values()), type({}.items()))
 CODE = (FunctionType, type, ModuleType)
 METHODS = (FunctionType, staticmethod, classmethod)
+CACHE = type(cache(len))
 ENUMS_OWN = ("_value_", "_member_map_")  # of such names, the ones that hold the reader's things
 #: The attributes in which Python's own types keep other things.
 INSIDE: dict[Any, tuple[str, ...]] = {
@@ -45,7 +49,11 @@ INSIDE: dict[Any, tuple[str, ...]] = {
     property: ("fget", "fset"),
     cached_property: ("func",),
     partial: ("func", "args", "keywords"),
-    type(cache(len)): ("__wrapped__",),
+    CACHE: ("__wrapped__",),
+    slice: ("start", "stop", "step"),
+    memoryview: ("obj",),
+    np.void: ("base",),
+    np.ndarray: ("_mask",),
     defaultdict: ("default_factory",),
     deque: ("maxlen",),
 }
@@ -92,7 +100,7 @@ def _layout(kind: type) -> Layout:
     # Of libraries' objects we look into containers alone. The others keep caches and logs.
     container = issubclass(kind, Sized) and (hasattr(kind, "__setitem__") or hasattr(kind, "clear"))
     known = issubclass(kind, (*CONTAINERS, np.ndarray))
-    plain = issubclass(kind, (SimpleNamespace, Queue, *CODE))
+    plain = issubclass(kind, (SimpleNamespace, Namespace, Queue, *CODE))
     is_open = (not library or plain or container and not known) and not hasattr(kind, "iloc")
     members = [pair for base in kind.__mro__ for pair in vars(base).items()] if is_open else []
     slots += [n for n, m in members if isinstance(m, MemberDescriptorType) and n[-1] != "_"]
@@ -132,12 +140,14 @@ def state_of(value: Any) -> list[Any]:
         return items_of(value)
     if isinstance(value, np.ndarray):
         if value.dtype == object:
-            return [value.shape, *value.flat]
-        return [value.shape, str(value.dtype), np.asarray(value).tobytes()]
+            return [str(value.shape), *value.flat]
+        return [str(value.shape), str(value.dtype), np.asarray(value).tobytes()]
     if isinstance(value, VIEWS):
         return gc.get_referents(value)
     if isinstance(value, GENERATORS) and not isinstance(value, random.SystemRandom):
         return [pickle.dumps(value)]
+    if type(value) is itertools.cycle:  # only its memory shows its place
+        return [ctypes.string_at(id(value), type(value).__basicsize__)[object.__basicsize__ :]]
     if is_iterator(value):
         return [repr(value), operator.length_hint(value), *map(id, gc.get_referents(value))]
     return [Frame(value)] if hasattr(type(value), "iloc") else []
@@ -188,10 +198,10 @@ class Node(NamedTuple):
     parts: list[Any]  # where the walk goes next
 
 
-def walk(root: Any) -> list[Node]:
-    """Each thing that can be reached from ``root``, once, apart from plain values."""
+def walk(root: Any, *named: tuple[str, Any]) -> list[Node]:
+    """Each thing that can be reached from these, once, apart from plain values."""
     nodes, seen = [], set()
-    queue = [("", root)]
+    queue = [("", root), *named]
     for name, value in queue:
         if type(value) in ATOMS or id(value) in seen:
             continue

@@ -5,13 +5,29 @@ function such as ``heappush`` or ``np.add.at`` gets past any lock. So we note wh
 and look again.
 """
 
+import gc
+import operator
+from collections.abc import Collection
+from functools import partial
+from itertools import takewhile
 from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from riddlerlib.rules.locks import CONTAINERS, Changed, refill
-from riddlerlib.rules.reach import Frame, Globals, Node, attributes_of, layout, state_of, walk
+from riddlerlib.rules.locks import ATOMS, CONTAINERS, Changed, refill
+from riddlerlib.rules.reach import (
+    CACHE,
+    Frame,
+    Globals,
+    Node,
+    attributes_of,
+    layout,
+    state_of,
+    walk,
+)
+
+GROWTH = 1.25  # of the caches, before what they hold is walked again
 
 
 def _can_change(node: Node) -> bool:
@@ -21,11 +37,24 @@ def _can_change(node: Node) -> bool:
     return bool(node.attributes or node.items) and not isinstance(value, tuple | frozenset)
 
 
+def _same(now: Collection[Any], before: Collection[Any]) -> bool:
+    """Whether these are the very same things. Equal ones, such as two aces, may yet differ."""
+    return len(now) == len(before) and (
+        all(map(operator.is_, now, before))
+        or all(
+            a is b or type(a) is type(b) and type(a) in (*ATOMS, Frame) and a == b
+            for a, b in zip(now, before, strict=True)
+        )
+    )
+
+
 def _is_changed(node: Node) -> bool:
-    try:
-        return state_of(node.value) != node.items or attributes_of(node.value) != node.attributes
-    except ValueError:  # one array has taken the place of another
-        return True
+    now = attributes_of(node.value)
+    return not (
+        _same(state_of(node.value), node.items)
+        and now.keys() == node.attributes.keys()
+        and _same([now[name] for name in node.attributes], node.attributes.values())
+    )
 
 
 def _put_back(node: Node) -> None:
@@ -46,6 +75,19 @@ def _put_back(node: Node) -> None:
         vars(value).update(vars(items[0].copy.copy()))
 
 
+def _cached(value: Any) -> list[Any]:
+    """The results that a cache holds, or an object's cached properties."""
+    if type(value) is not CACHE:
+        return [x for n, x in getattr(value, "__dict__", {}).items() if n in layout(value).caches]
+    # Before its function come its type, each bounded entry's key, result and type, and its dict.
+    *links, table = takewhile(partial(operator.is_not, value.__wrapped__), gc.get_referents(value))
+    return links[2::3] or list(table.values())
+
+
+def _misses(value: Any) -> int:
+    return value.cache_info().misses if type(value) is CACHE else len(_cached(value))
+
+
 class Watch:
     """Watches everything that can be reached from some named things."""
 
@@ -55,6 +97,11 @@ class Watch:
 
     def _look(self) -> None:
         nodes = walk(self._root)[1:]
+        # A cache may gain results, but every game is handed the same ones.
+        self._caches = [x for x in nodes if type(x.value) is CACHE or layout(x.value).caches]
+        self._misses = sum(_misses(x.value) for x in self._caches)
+        if self._misses:
+            nodes = walk(self._root, *((x.name, (*_cached(x.value),)) for x in self._caches))[1:]
         self._nodes = list(filter(_can_change, nodes))
         #: About how many items a check compares.
         self.size = sum(1000 + len(node.items) for node in self._nodes)
@@ -81,3 +128,5 @@ class Watch:
             for node in changed:
                 _put_back(node)
             raise Changed(f"what `{changed[0].name}` holds")
+        if sum(_misses(x.value) for x in self._caches) > GROWTH * self._misses:
+            self._look()

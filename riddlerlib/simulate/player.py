@@ -142,8 +142,16 @@ class Player:
         if self.game:
             self.game.max_steps = 0
 
-    def batches(self, key: np.ndarray, start: int, stop: int) -> Iterator[Batch]:
-        """Play these trials. Each batch is good only until this thread asks for the next."""
+    def play(self, key: np.ndarray, start: int, stop: int) -> Batch:
+        """These trials, in one batch whoever played them. It lasts until this thread plays more."""
+        copies = []
+        for batch in self._batches(key, start, stop):
+            if batch.trials == stop - start:
+                return batch
+            copies.append(Batch.join([batch]))
+        return Batch.join(copies)
+
+    def _batches(self, key: np.ndarray, start: int, stop: int) -> Iterator[Batch]:
         while start < stop:
             if program := not self._outrun and self.program:
                 began = time.thread_time()

@@ -33,17 +33,14 @@ class Run:
         self.key = np.random.SeedSequence(entropy).generate_state(3, np.uint64)
 
     def digests(self, player: Player, digest: Callable[[int, Batch], Digest]) -> Generator[Digest]:
-        """``digest`` of each batch's first trial and its games, in order."""
+        """``digest`` of each task's first trial and its games, in order."""
         most = TASK_BLOCKS if player.program else FEW // (TASKS * BLOCK) + 1
         blocks = min(most, -(-self.trials // (TASKS * BLOCK)))
         starts = range(0, self.trials, blocks * BLOCK)
 
         def task(start: int) -> list[Digest]:
-            digests = []
-            for batch in player.batches(self.key, start, min(start + starts.step, self.trials)):
-                digests.append(digest(start, batch))
-                start += batch.trials
-            return digests
+            stop = min(start + starts.step, self.trials)
+            return [digest(start, player.play(self.key, start, stop))]
 
         with closing(Progress(self.trials)) as progress:
             # Plain Python gains nothing from threads, and here Ctrl-C reaches it directly.

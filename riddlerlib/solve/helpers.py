@@ -67,7 +67,7 @@ class Solver:
         lazy = isinstance(node, ast.GeneratorExp) and ordering.taker(node) in (None, any, all)
         # A list whose order matters has a result for every path, so there is nothing to merge.
         if fold and not lazy and {"list": list, "set": set}.get(fold[0]) in {None, *kinds}:
-            replace(parent, node, self._fold(node, fold[1].generators[0], kinds, code))
+            replace(parent, node, self._fold(node, fold, kinds, code))
             for part in walk(node):  # the fold's own machine will check these
                 ordering.checks.pop(part, None)
             return
@@ -79,9 +79,9 @@ class Solver:
             call = partial(self._call, node.origin, kinds, reader.value(node.func))
             node.func = expression("call", node, call=reader.constant(call))
 
-    def _fold(self, node: Any, loop: Any, kinds: Kinds, code: Any) -> Any:
+    def _fold(self, node: Any, fold: tuple[str, Any], kinds: Kinds, code: Any) -> Any:
         """A call that takes the place of a fold. Its arguments are all that the fold reads."""
-        reader, passed = self.reader, {}
+        reader, loop, passed = self.reader, fold[1].generators[0], {}
         # So a fold over `range(min(3, armies))` is solved three times, not once for each army.
         if reader.value(getattr(loop.iter, "func", None)) is range:
             for place, bound in enumerate(loop.iter.args):
@@ -90,7 +90,7 @@ class Solver:
                     loop.iter.args[place] = expression("x", node, x=name)
         free = names(node) - names(node, ast.Store) - reader.namespace.keys() - passed.keys()
         passed |= {name: expression("x", node, x=name) for name in sorted(free) if "#" in name}
-        helper = Helper(self, reader.as_loop(node), list(passed), code, kinds)
+        helper = Helper(self, reader.as_loop(node, *fold), list(passed), code, kinds)
         call = expression("f()", node, f=reader.constant(partial(self._draw, node.origin, helper)))
         call.args = list(passed.values())
         return call

@@ -167,9 +167,8 @@ class Reader:
             return kind, node
         return None
 
-    def as_loop(self, node: Any) -> list[Any]:
+    def as_loop(self, node: Any, kind: str, comprehension: Any) -> list[Any]:
         """A fold, as the body of a function."""
-        kind, comprehension = self.fold(node) or ("", node)
         first, turn, last = FOLDS[kind]
         if isinstance(comprehension, ast.ListComp) and kind in ("sum", "min", "max"):
             turn = f"_rl_fixed(item, site)\n{turn}"

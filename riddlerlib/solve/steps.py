@@ -304,8 +304,8 @@ class Chart:
             swaps = {"p": fresh("p"), "tries": fresh("geometric(...)"), "rng": node.func.value}
             check = reader.constant(check_success)
             body = template(GEOMETRIC, node, value=arguments(node)[0], check=check, **swaps)
-        elif reader.fold(node):
-            body = reader.as_loop(node)
+        elif fold := reader.fold(node):
+            body = reader.as_loop(node, *fold)
         else:
             place = place._replace(callers=(*place.callers, reader.value(node.func)))
             try:

@@ -206,6 +206,7 @@ REFUSED = {
     "numpy_fraction_beside_float": "return x < Fraction(np.array([n])[0], 7001)",
     "unhashable": "return (1, 2, [n]) in PAIRS",
     "unhashable-unordered": "return (1, 2, [n]) in UNORDERED",
+    "truth_of_array": "return len(not not (np.arange(n) < 2))",
     "numpy_repeat": "return len(np.array([n])[0] * [1])",
     "huge": "return HUGE + n",
     "ragged_outcome": "return tuple(range(rng.roll(3)))",

@@ -238,7 +238,7 @@ def test_the_store_keeps_games_in_order_whatever_each_batch_holds(late):
     assert np.shares_memory(games.columns[0], first.columns[0]) == (late == [4, 5])
 
 
-PARTS = st.sampled_from([True, 0, 6, 2**70, 0.5, 6.0, Fraction(6), Fraction(1, 3), "bust", None])
+PARTS = st.sampled_from([True, 0, 6, 2**70, 0.5, 6.0, Fraction(6), rl.Ratio(1, 3), "bust", None])
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)

@@ -13,7 +13,8 @@ from riddlerlib.rules.snapshot import fingerprint
 
 KEY = np.array([4, 5, 6], np.uint64)
 PRELUDE = """
-import array, bisect, copy, enum, functools, heapq, itertools, pickle, queue, random, types
+import argparse, array, bisect, copy, enum, functools, heapq, io, itertools, pickle, queue, random
+import types
 from collections import *
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -66,6 +67,21 @@ CHANGES = [
     ("class E(enum.Enum): A = [1]", "list(E)[0].value.append(1)", "E.A"),
     ("X = enum.Enum('E', {'A': Box(1)}).A", "X.value.bump()", "X.value.value"),
     ("X = Box(1); X._count_ = 0", "X._count_ += 1", "vars(X)"),
+    ("X = np.ma.array([1, 2], mask=[0, 0])", "X.mask[0] = True", "X"),
+    ("X = np.zeros(2, 'i,i')[0]", "X[0] += 1", "X"),
+    ("X = memoryview(bytearray(2))", "X[0] += 1", "X.obj"),
+    ("X = slice([1])", "X.stop.append(1)", "X"),
+    ("X = argparse.Namespace(n=1)", "X.n += 1", "X"),
+    ("X = Box(1)", "X.value = 1.0", "X.value"),
+    ("X = Box([1, True])", "X.value.sort(key=str, reverse=True)", "X.value"),
+    (
+        "X = Box(itertools.cycle(range(99)))\n[*itertools.islice(X.value, 100)]",
+        "next(X.value)",
+        "0",
+    ),
+    ("X = functools.cache(lambda: [1, 2])", "X().append(1)", "0"),
+    ("X = functools.lru_cache(9)(Box)\nX(1), X(2)", "X(2).bump()", "X(2).value"),
+    ("class P: hand = functools.cached_property(lambda _: [])\nX = P()", "X.hand.append(1)", "0"),
     ("X = Box(np.zeros((2, 3)).T)", "X.value[0, 1] += 1", "X.value"),
     ("X = np.ma.array([1, 2])", "X[0] += 1", "X"),
     ("X = np.array([Box(1)])", "X[0].bump()", "X[0].value"),
@@ -111,6 +127,13 @@ def test_every_engine_refuses_and_names_the_variable(engine):
     assert scope["TALLY"].value == 0
 
 
+def test_the_options_of_a_plan_are_shared_too():
+    body = "box = rng.decide([Purse(1)], 0)\nbox.n += rng.roll(500) == 1"
+    plan = rl.best(define("@dataclass(unsafe_hash=True)\nclass Purse: n: int", body)["rules"])
+    with pytest.raises(rl.RulesError, match="what `plan` holds"):
+        rl.simulate(plan, 10_000, 1)
+
+
 def test_a_change_is_named_in_place_of_the_error_that_it_causes():
     scope = define("X = Box([1, 2])", "X.value.pop()")
     with pytest.raises(rl.RulesError, match="what `X` holds"):
@@ -125,8 +148,8 @@ def test_a_change_that_the_game_tidies_away_is_refused():
 
 
 def test_a_change_that_a_later_block_undoes_is_refused():
-    setup = "X = Box(False)\ngames = functools.cache(itertools.count)"
-    scope = define(setup, "if next(games()) in (100, 400): X.value = not X.value")
+    setup = "X, log = Box(False), io.StringIO()"
+    scope = define(setup, "log.write('.')\nif log.tell() in (100, 400): X.value = not X.value")
     with pytest.raises(rl.RulesError, match="what `X` holds"):
         Game(scope["rules"], ()).run(KEY, 0, 512)
 
@@ -134,7 +157,7 @@ def test_a_change_that_a_later_block_undoes_is_refused():
 @pytest.mark.parametrize(
     "setup, body",
     [
-        ("deck = functools.cache(lambda: [*range(52)])", "rng.shuffle(deck())\nreturn deck()[0]"),
+        ("log = io.StringIO()", "log.write('.')\nreturn log.tell()"),
         ("import time", "return time.perf_counter_ns()"),
     ],
 )
@@ -171,6 +194,12 @@ READS = [
     ("@functools.cache\ndef f(n): return n and n + f(n - 1)", "return f(9)"),
     ("class P:\n @functools.cached_property\n def n(self): return 3\nX = P()", "return X.n"),
     ("@dataclass\nclass P: n: list = field(default_factory=list)\nX = P()", "return copy.copy(X)"),
+    ("X = functools.cache(lambda n: [n])", "return [X(n)[0] for n in range(50)]"),
+    (
+        "X = functools.lru_cache(2)(lambda box: [1])",
+        "b = Box(1)\nreturn X(b), b.bump(), X(2), X(3)",
+    ),
+    ("X = Box(0.5)", "X.value = X.value * 2 / 2\nreturn X.value"),
     ("helper.size = 3", "return helper.size, helper.__name__"),
     ("X = 4", "class P: n = X\nreturn P.n"),
     ("import pandas\nX = pandas.DataFrame({'a': [1, None]})", "return X.a.sum(), X.loc[0, 'a']"),

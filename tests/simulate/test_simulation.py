@@ -39,6 +39,14 @@ def test_a_seed_fixes_the_result_whatever_the_workers():
     assert len(np.unique(samples[0].values)) == samples[0].kept  # no block repeats another
 
 
+def test_an_estimate_is_the_same_when_python_plays_some_of_the_games():
+    def rules(rng):
+        return rng.random() + (10 ** -rng.roll(3) if rng.chance(1, 1000) else 0)
+
+    mixed, plain = (rl.estimate(rules, 300_000, 1, compiled=c) for c in (True, False))
+    assert mixed.engine == "compiled" and mixed == plain
+
+
 def test_new_arguments_need_no_new_compile():
     def loaded(bonus, deck):
         return lambda rng, sides: rng.roll(sides) + bonus + deck[-1]

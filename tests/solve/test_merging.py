@@ -237,6 +237,8 @@ return pure(rng, len) + grow(rng, [sum])""",
     "a comprehension's own variable": """
 x = 7
 return sum(x * rng.roll(2) for x in range(3)) + x""",
+    "a fold that draws only its length": """
+return sum(k * k for k in range(rng.roll(4))), max([k for k in range(1, rng.roll(3) + 1)])""",
     "any stops early, but not in a list": """
 return any(picky(rng) == 2 for _ in range(2)), any([picky(rng) == 2 for _ in range(2)])""",
     "an error that the caller catches": """

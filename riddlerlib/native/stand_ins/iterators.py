@@ -64,13 +64,11 @@ def next_numbered(loop: Any, turn: int) -> Any:
 
 def next_zipped(loop: Any, turn: int) -> Any:
     first, second, strict = parts(loop)
-    if (one := advance(first, turn)) is None:
-        assume(not strict or advance(second, turn) is None)
+    if (one := advance(first, turn)) is None and not strict:
         return None
-    if (other := advance(second, turn)) is None:
-        assume(not strict)
-        return None
-    return (one + other,)
+    other = advance(second, turn)  # in one place, or nested zips would double the code
+    assume(not strict or (one is None) == (other is None))
+    return None if one is None or other is None else (one + other,)
 
 
 def next_triple(loop: Any, turn: int) -> Any:
