@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from riddlerlib.rules.locks import ATOMS, CONTAINERS, Changed, refill
+from riddlerlib.rules.locks import ATOMS, CONTAINERS, Changed, is_locked, refill
 from riddlerlib.rules.reach import (
     CACHE,
     Frame,
@@ -50,8 +50,10 @@ def _same(now: Collection[Any], before: Collection[Any]) -> bool:
 
 def _is_changed(node: Node) -> bool:
     now = attributes_of(node.value)
+    # Locked lists of plain values can be very long, and `==` is far quicker.
+    same_items = operator.eq if node.plain and is_locked(node.value) else _same
     return not (
-        _same(state_of(node.value), node.items)
+        same_items(state_of(node.value), node.items)
         and now.keys() == node.attributes.keys()
         and _same([now[name] for name in node.attributes], node.attributes.values())
     )
