@@ -219,6 +219,8 @@ class Rules(Program):
         self._values, code = checked(game)
         if code.rescales and not game.rescales:  # Python finds out only when it happens
             raise NotCompilable("a method calls `given` or `observe`, but seldom")
+        if code.build.numpy and np.geterr()["under"] != "ignore":
+            raise NotCompilable("`np.seterr` asks to hear of underflow")
         if code.seconds > seconds:
             raise NotWorthIt
         code.finish()

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
+from contextvars import copy_context
 from itertools import islice
 from typing import TypeVar
 
@@ -62,7 +63,8 @@ class Run:
             try:
                 while True:
                     for start in islice(waiting, 4 * self.workers - len(pending)):
-                        pending.append(pool.submit(task, start))
+                        # The context holds the reader's settings, such as those of `np.seterr`.
+                        pending.append(pool.submit(copy_context().run, task, start))
                     if not pending:
                         return
                     # Ctrl-C cannot interrupt an endless wait on Windows.

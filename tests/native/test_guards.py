@@ -166,6 +166,13 @@ def test_a_rare_mistake_is_reported_by_both_engines(statements, error, message):
         rl.exact(rules, (70,), max_steps=10_000)
 
 
+@pytest.mark.parametrize("mode, step", [("divide", "/ (n - 70)"), ("under", "* 1e-300 * 1e-300")])
+def test_numpys_settings_for_errors_hold_in_both_engines(mode, step):
+    rules = rarely(f"return int(np.ones(1)[0] {step} > 0)")
+    with np.errstate(**{mode: "raise"}), pytest.raises(FloatingPointError, match=mode):
+        run(rules, 70)
+
+
 def test_the_limit_on_a_games_length_can_be_raised():
     def rules(rng, n):
         return sum(1 for _ in range(n if rng.chance(1, RARELY) else 1))
