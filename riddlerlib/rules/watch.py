@@ -9,7 +9,7 @@ import gc
 import operator
 from collections.abc import Collection
 from functools import partial
-from itertools import takewhile
+from itertools import islice, takewhile
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -28,6 +28,7 @@ from riddlerlib.rules.reach import (
 )
 
 GROWTH = 1.25  # of the caches, before what they hold is walked again
+MOST_CACHED = 500  # results of one cache; to watch 100,000 lists would cost seconds
 
 
 def _can_change(node: Node) -> bool:
@@ -83,7 +84,7 @@ def _cached(value: Any) -> list[Any]:
         return [x for n, x in getattr(value, "__dict__", {}).items() if n in layout(value).caches]
     # Before its function come its type, each bounded entry's key, result and type, and its dict.
     *links, table = takewhile(partial(operator.is_not, value.__wrapped__), gc.get_referents(value))
-    return links[2::3] or list(table.values())
+    return list(islice(links[2::3] or table.values(), MOST_CACHED))
 
 
 def _misses(value: Any) -> int:
