@@ -55,6 +55,12 @@ class _Interpreter(interpreter.Interpreter):
         self.cfa.backbone.clear()
         super().init_first_block()
 
+    def _remove_unused_temporaries(self) -> None:
+        """Numba would drop the old ``b`` that waits across ``b * (1 if (b := f()) else 2)``."""
+        for name in self.dfainfo.outgoing_phis.values():
+            self.assigner.get_assignment_source(name)  # which counts as a use
+        super()._remove_unused_temporaries()
+
     def post_process(self, peepholes: Any, function: Any) -> Any:
         """Numba's other short cuts move reads past assignments."""
         return interpreter.peep_hole_list_to_tuple(function)

@@ -13,6 +13,7 @@ from riddlerlib.rules.rewriting import opname, shortcuts, unpaired
 
 STORES = ("STORE_FAST", "STORE_DEREF")
 SHARES = "changes `{}`, which an inner function shares"
+LONGEST_DISPLAY = 1000  # constants; the time to compile them grows with the square of their number
 #: What the reader wrote, for the instructions that cannot be read.
 UNREAD = {
     "PUSH_EXC_INFO": "uses `try` or `with`",
@@ -87,6 +88,9 @@ def _refusals(items: list[Any], code: CodeType) -> Iterator[tuple[str, int]]:
         name, walrus = opname(item), _is_walrus(items, place)
         if name != "FORMAT_VALUE" or item.arg:
             yield from ((why, place) for names, why in UNREAD.items() if re.fullmatch(names, name))
+        constant = item.arg if name == "LOAD_CONST" else None
+        if isinstance(constant, tuple | frozenset) and len(constant) > LONGEST_DISPLAY:
+            yield "writes out a long table (define it outside the function)", place
         if name == "STORE_DEREF" and (
             walrus and not _is_chained(items, place) or str(item.arg) in code.co_freevars
         ):

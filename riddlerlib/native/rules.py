@@ -1,6 +1,7 @@
 """A reader's rules as a Program: the loop that plays a block of them, and their labels."""
 
 import math
+import sys
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from typing import Any
@@ -45,7 +46,7 @@ from riddlerlib.native.kinds import (
     unify,
 )
 from riddlerlib.native.lowering import Typed, invoke
-from riddlerlib.native.recursion import Again
+from riddlerlib.native.recursion import DEEPEST, Again
 from riddlerlib.native.stand_ins.operations import spread, words, written
 from riddlerlib.native.table import LONG_TUPLES
 from riddlerlib.native.values import LONGEST_TUPLE, ROOM, Packed, load
@@ -103,9 +104,8 @@ class _Compiled:
         self.weighs = bool(forms & {"{}.weight({})", "{}.observe({})"})
         self.rescales = bool(forms & {"{}.given({})", "{}.observe({})"})
         # Python counts no turns in recursion, methods or builtins, so it must say what is too long.
-        is_unsure = forms & {"knowing_class({}, {})", "unseen({})"} or any(
-            isinstance(x, Again) for x in self.row.uses
-        )
+        self.recurs = any(isinstance(x, Again) for x in self.row.uses)
+        is_unsure = self.recurs or forms & {"knowing_class({}, {})", "unseen({})"}
         self.too_long = GaveUp if is_unsure else TooLong
         self.build = Build(numpy, room, self._decide)
         self.fill = intrinsic(
@@ -221,6 +221,8 @@ class Rules(Program):
             raise NotCompilable("a method calls `given` or `observe`, but seldom")
         if code.build.numpy and np.geterr()["under"] != "ignore":
             raise NotCompilable("`np.seterr` asks to hear of underflow")
+        if code.recurs and sys.getrecursionlimit() < 4 * DEEPEST:
+            raise NotCompilable("it calls itself, and Python's limit on recursion has been lowered")
         if code.seconds > seconds:
             raise NotWorthIt
         code.finish()

@@ -79,6 +79,16 @@ def test_the_note_names_rules_that_are_no_function(capsys):
     assert "through `args`" in note_on(partial(lambda rng, n: rng.roll(n), n=6), capsys)
 
 
+def test_a_long_table_inside_the_rules_is_not_compiled(capsys):
+    assert "define it outside" in note_on(rules_for(f"rng.choice({(*range(1001),)})"), capsys)
+
+
+def test_recursion_is_not_compiled_under_a_low_limit(monkeypatch, capsys):
+    rules = rules_for("def down(k): return k and down(k - 1)\n        down(n)")
+    monkeypatch.setattr("sys.getrecursionlimit", lambda: 120)
+    assert "limit on recursion" in note_on(rules, capsys)
+
+
 def test_a_plan_may_not_hold_an_option_of_another_type():
     def rules(rng):
         return rng.decide((1, 2), rng.roll(2))

@@ -362,6 +362,7 @@ def test_rules_are_left_to_python(guard):
         "    a[0] = a[1] = total = total + k\nreturn total",
         "last = 0\nwhile True:\n    if (face := rng.roll(6)) == 1:\n        last += 100\n"
         "        break\n    last = face\nreturn last",
+        "return n * (1 if (n := rng.roll(3)) > 1 else 2), n",
         "a = b = [0]\nb[0] += x\nreturn a[0], {i for i in range(n)} == set(range(n))",
         "a, b = 1, 2\nfor _ in range(rng.roll(9)):\n    a, b = b, a + (b := b + 1)\nreturn a, b",
     ],
