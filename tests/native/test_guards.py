@@ -218,10 +218,7 @@ def test_uncompilable_rules_get_the_same_draws_and_one_note(capsys):
 
 
 def test_a_list_can_be_spread_into_a_tuple():
-    rules = define("def rules(rng): return (*[rng.roll(6)] * rng.roll(3), 7)[rng.roll(2) - 1]")[
-        "rules"
-    ]
-    assert compare(rules) == 200
+    assert compare(lambda rng: (*[rng.roll(6)] * rng.roll(3), 7)[rng.roll(2) - 1]) == 200
 
 
 def test_fractions_that_floats_would_spoil_stay_exact():
